@@ -1,0 +1,175 @@
+//! Methods, and the comparison of their sketches.
+
+use std::any::Any;
+
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::prelude::*;
+
+use super::run::{Run, execute};
+use super::space::PySpace;
+use super::values;
+use crate::sample::Normalize;
+use crate::sketch::{self, DirectionLaw, Layout, Method, Profile, Sliced, SlicedOptions};
+use crate::{bound, compare};
+
+type Reals<'py> = Bound<'py, PyArray1<f64>>;
+
+#[pyclass(frozen, name = "Method", module = "dmw._core")]
+pub struct PyMethod(Box<dyn Method>);
+
+fn normalization(name: Option<&str>) -> PyResult<Normalize> {
+    match name {
+        None => Ok(Normalize::No),
+        Some("diameter") => Ok(Normalize::Diameter),
+        Some("mean") => Ok(Normalize::Mean),
+        Some(other) => Err(PyValueError::new_err(format!("no normalisation {other:?}"))),
+    }
+}
+
+impl PyMethod {
+    fn as_sliced(&self) -> PyResult<&Sliced> {
+        (&*self.0 as &dyn Any)
+            .downcast_ref()
+            .ok_or_else(|| PyTypeError::new_err("not a sliced method"))
+    }
+}
+
+#[pymethods]
+impl PyMethod {
+    #[staticmethod]
+    #[allow(clippy::too_many_arguments)]
+    fn sliced(
+        py: Python,
+        orders: Vec<(usize, f64)>,
+        p: f64,
+        n_samples: Option<usize>,
+        n_projections: usize,
+        n_quantiles: Option<usize>,
+        directions: &str,
+        balanced: bool,
+        normalize: Option<&str>,
+        seed: u64,
+    ) -> PyResult<Self> {
+        let directions = match directions {
+            "orthogonal" => DirectionLaw::Orthogonal,
+            "sphere" => DirectionLaw::Sphere,
+            "dual" => DirectionLaw::Dual,
+            other => return Err(PyValueError::new_err(format!("no direction law {other:?}"))),
+        };
+        let normalize = normalization(normalize)?;
+        let options = SlicedOptions {
+            orders,
+            p,
+            n_samples,
+            n_projections,
+            n_quantiles,
+            directions,
+            balanced,
+            normalize,
+            seed,
+        };
+        Ok(Self(Box::new(execute(py, |context| Sliced::new(options, context))?)))
+    }
+
+    #[staticmethod]
+    fn profile(
+        p: f64,
+        n_quantiles: usize,
+        n_samples: Option<usize>,
+        normalize: Option<&str>,
+        seed: u64,
+    ) -> PyResult<Self> {
+        Ok(Self(Box::new(Profile {
+            p,
+            n_quantiles,
+            n_samples,
+            normalize: normalization(normalize)?,
+            seed,
+        })))
+    }
+
+    fn segments(&self, py: Python) -> PyResult<Vec<usize>> {
+        Ok(execute(py, |_| self.0.layout())?.segments)
+    }
+
+    fn projections<'py>(&self, py: Python<'py>, order: usize) -> PyResult<Reals<'py>> {
+        let sliced = self.as_sliced()?;
+        Ok(execute(py, |_| sliced.projections(order))?.into_pyarray(py))
+    }
+
+    fn sample<'py>(&self, py: Python<'py>, space: &PySpace, order: usize) -> PyResult<Reals<'py>> {
+        let sliced = self.as_sliced()?;
+        Ok(execute(py, |context| sliced.sample(&space.space, order, context))?.into_pyarray(py))
+    }
+
+    fn sketch<'py>(
+        &self,
+        py: Python<'py>,
+        spaces: Vec<(Py<PySpace>, u64)>,
+        run: Run,
+    ) -> PyResult<Bound<'py, PyArray1<f32>>> {
+        let spaces: Vec<_> =
+            spaces.iter().map(|(space, stream)| (&space.get().space, *stream)).collect();
+        Ok(run.execute(py, |context| sketch::sketch(&*self.0, &spaces, context))?.into_pyarray(py))
+    }
+
+    fn terms(
+        &self,
+        py: Python,
+        x: &PySpace,
+        y: &PySpace,
+        stream: u64,
+        run: Run,
+    ) -> PyResult<Vec<f64>> {
+        run.execute(py, |context| self.0.terms([&x.space, &y.space], stream, context))
+    }
+}
+
+#[pyfunction]
+pub fn terms(
+    x: PyReadonlyArray1<f32>,
+    y: PyReadonlyArray1<f32>,
+    segments: Vec<usize>,
+    p: f64,
+) -> PyResult<Vec<f64>> {
+    Ok(Layout { p, segments }.terms(values(&x)?, values(&y)?))
+}
+
+#[pyfunction]
+pub fn pdist<'py>(
+    py: Python<'py>,
+    vectors: PyReadonlyArray2<f32>,
+    segments: Vec<usize>,
+    p: f64,
+    run: Run,
+) -> PyResult<Reals<'py>> {
+    let (vectors, layout) = (values(&vectors)?, Layout { p, segments });
+    Ok(run.execute(py, |context| compare::pdist(vectors, &layout, context))?.into_pyarray(py))
+}
+
+#[pyfunction]
+pub fn cdist<'py>(
+    py: Python<'py>,
+    xs: PyReadonlyArray2<f32>,
+    ys: PyReadonlyArray2<f32>,
+    segments: Vec<usize>,
+    p: f64,
+    run: Run,
+) -> PyResult<Reals<'py>> {
+    let (xs, ys, layout) = (values(&xs)?, values(&ys)?, Layout { p, segments });
+    Ok(run.execute(py, |context| compare::cdist(xs, ys, &layout, context))?.into_pyarray(py))
+}
+
+#[pyfunction]
+pub fn gw_lower_bound(
+    py: Python,
+    x: &PySpace,
+    y: &PySpace,
+    p: f64,
+    normalize: Option<&str>,
+    run: Run,
+) -> PyResult<f64> {
+    let normalize = normalization(normalize)?;
+    run.execute(py, |context| bound::gw_lower_bound([&x.space, &y.space], p, normalize, context))
+}

@@ -1,0 +1,43 @@
+//! The `dmw._core` extension module. It converts and forwards; `python/dmw/_core.pyi` types it.
+
+mod graph;
+mod method;
+mod run;
+mod space;
+mod text;
+
+use numpy::ndarray::Dimension;
+use numpy::{Element, PyReadonlyArray};
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+
+#[pymodule(name = "_core")]
+mod core_module {
+    #[pymodule_export]
+    use super::graph::{PyGraph, index_nodes};
+    #[pymodule_export]
+    use super::method::{PyMethod, cdist, gw_lower_bound, pdist, terms};
+    #[pymodule_export]
+    use super::space::PySpace;
+    #[pymodule_export]
+    use super::text::{parse_table, split_line};
+
+    #[pymodule_export]
+    #[allow(non_upper_case_globals)]
+    const __version__: &str = env!("CARGO_PKG_VERSION");
+}
+
+/// An array's values in C order. `as_slice` alone would also accept Fortran order.
+fn values<'a, T: Element, D: Dimension>(array: &'a PyReadonlyArray<T, D>) -> PyResult<&'a [T]> {
+    use numpy::PyUntypedArrayMethods;
+    match array.as_slice() {
+        Ok(slice) if array.is_c_contiguous() => Ok(slice),
+        _ => Err(PyTypeError::new_err("expected an aligned, C-contiguous array")),
+    }
+}
+
+fn optional_values<'a, T: Element, D: Dimension>(
+    array: &'a Option<PyReadonlyArray<T, D>>,
+) -> PyResult<Option<&'a [T]>> {
+    array.as_ref().map(values).transpose()
+}

@@ -1,0 +1,101 @@
+//! Undirected graphs and exact shortest paths.
+//!
+//! Every search here reports distances in multiples of [`Graph::unit`], with ∞ for "unreachable".
+//! Costs are rough nanosecond counts, computed and never timed, so every choice is repeatable.
+
+mod balls;
+mod bidirectional;
+mod build;
+mod components;
+mod elimination;
+mod hierarchy;
+mod names;
+mod paths;
+mod search;
+mod wide;
+
+use std::ops::Range;
+
+pub use components::Components;
+pub use names::index_nodes;
+pub use paths::{Paths, Strategy};
+pub use search::Search;
+pub use wide::UNREACHED;
+
+use crate::random::Key;
+
+/// Adjacency lists in compressed sparse row form, with no loops and no parallel edges.
+///
+/// Lists are sorted by length and then by neighbour, so the order of the input edges is forgotten.
+///
+/// ```
+/// use dmw::{graph::Graph, runtime};
+/// let edges = [[0, 1], [1, 0], [1, 2], [2, 2]];
+/// let path = runtime::unwatched(1, |context| Graph::new(3, &edges, None, context)).unwrap();
+/// assert_eq!(path.neighbours(1), [0, 2]);
+/// ```
+pub struct Graph {
+    offsets: Vec<u32>,
+    heads: Vec<u32>,
+    /// Empty when every edge is one `unit` long.
+    lengths: Vec<f64>,
+    unit: f64,
+}
+
+impl Graph {
+    /// The number of nodes.
+    pub fn node_count(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    /// Twice the number of edges.
+    pub fn arc_count(&self) -> usize {
+        self.heads.len()
+    }
+
+    /// Whether the edges differ in length.
+    pub fn is_weighted(&self) -> bool {
+        !self.lengths.is_empty()
+    }
+
+    /// The length that all edges share, or 1 if they differ.
+    pub fn unit(&self) -> f64 {
+        self.unit
+    }
+
+    /// The nodes next to `node`, nearest first.
+    #[inline]
+    pub fn neighbours(&self, node: u32) -> &[u32] {
+        &self.heads[self.arcs(node)]
+    }
+
+    /// The nodes next to `node` with their distances in units, nearest first.
+    pub fn links(&self, node: u32) -> impl ExactSizeIterator<Item = (u32, f64)> {
+        self.arcs(node).map(|arc| (self.heads[arc], self.lengths.get(arc).copied().unwrap_or(1.0)))
+    }
+
+    /// Each edge once, with its length.
+    pub fn edges(&self) -> impl Iterator<Item = ([u32; 2], f64)> {
+        self.nodes().flat_map(move |node| {
+            let later = self.links(node).filter(move |&(head, _)| node < head);
+            later.map(move |(head, length)| ([node, head], length * self.unit))
+        })
+    }
+
+    /// A hash of the edges and their lengths.
+    pub fn fingerprint(&self) -> Key {
+        Key(self.unit.to_bits()).hashing(&self.offsets).hashing(&self.heads).hashing(&self.lengths)
+    }
+
+    fn nodes(&self) -> Range<u32> {
+        0..self.node_count() as u32
+    }
+
+    #[inline]
+    fn arcs(&self, node: u32) -> Range<usize> {
+        self.offsets[node as usize] as usize..self.offsets[node as usize + 1] as usize
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,137 @@
+//! Distances from one source: breadth-first search, or Dijkstra's algorithm.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::Graph;
+use crate::Result;
+use crate::runtime::{Context, memory};
+
+const WHAT: &str = "a graph search";
+
+/// Reusable state for single-source searches. Each costs only as much as its component.
+///
+/// ```
+/// use dmw::graph::{Graph, Search};
+/// dmw::runtime::unwatched(1, |context| {
+///     let graph = Graph::new(4, &[[0, 1], [1, 2], [0, 2]], Some(&[1.0, 2.0, 9.0]), context)?;
+///     assert_eq!(Search::new(&graph)?.run(0, context)?, [0.0, 1.0, 3.0, f64::INFINITY]);
+///     Ok(())
+/// })
+/// .unwrap();
+/// ```
+pub struct Search<'a> {
+    graph: &'a Graph,
+    distances: Vec<f64>,
+    /// `reached[..count]` are the nodes with a finite distance. One more slot is scratch.
+    reached: Vec<u32>,
+    count: usize,
+    seen: Vec<bool>,
+    /// Non-negative floats order like their bits.
+    heap: BinaryHeap<Reverse<(u64, u32)>>,
+}
+
+impl<'a> Search<'a> {
+    /// The cost of searching `nodes` nodes and `arcs` arcs of `graph`.
+    pub fn cost(graph: &Graph, nodes: usize, arcs: usize) -> f64 {
+        let (per_node, per_arc) = if graph.is_weighted() { (60.0, 4.0) } else { (6.0, 2.0) };
+        per_node * nodes as f64 + per_arc * arcs as f64
+    }
+
+    /// Allocates the state.
+    pub fn new(graph: &'a Graph) -> Result<Self> {
+        let nodes = graph.node_count();
+        Ok(Self {
+            graph,
+            distances: memory::filled(nodes, f64::INFINITY, WHAT)?,
+            reached: memory::zeroed(nodes + 1, WHAT)?,
+            count: 0,
+            seen: memory::zeroed(nodes, WHAT)?,
+            heap: BinaryHeap::new(),
+        })
+    }
+
+    /// The distance from `source` to every node.
+    pub fn run(&mut self, source: u32, context: &Context) -> Result<&[f64]> {
+        self.reset();
+        if self.graph.is_weighted() {
+            self.dijkstra(source, context)?;
+        } else {
+            self.breadth_first(source, context)?;
+        }
+        Ok(&self.distances)
+    }
+
+    fn reset(&mut self) {
+        if self.count > self.seen.len() / 8 {
+            self.distances.fill(f64::INFINITY);
+            self.seen.fill(false);
+        } else {
+            for &node in &self.reached[..self.count] {
+                self.distances[node as usize] = f64::INFINITY;
+                self.seen[node as usize] = false;
+            }
+        }
+    }
+
+    fn breadth_first(&mut self, source: u32, context: &Context) -> Result<()> {
+        let (graph, queue, seen) = (self.graph, &mut self.reached[..], &mut self.seen[..]);
+        (queue[0], seen[source as usize]) = (source, true);
+        let (mut level, mut hops) = (0..1, 0.0);
+        while !level.is_empty() {
+            let mut count = level.end;
+            for position in level.clone() {
+                context.check_at(position)?;
+                let node = queue[position];
+                self.distances[node as usize] = hops;
+                for &head in graph.neighbours(node) {
+                    // Whether a neighbour is new cannot be predicted, so there is no branch on it.
+                    queue[count] = head;
+                    count += usize::from(!seen[head as usize]);
+                    seen[head as usize] = true;
+                }
+            }
+            (level, hops) = (level.end..count, hops + 1.0);
+        }
+        self.count = level.end;
+        Ok(())
+    }
+
+    fn dijkstra(&mut self, source: u32, context: &Context) -> Result<()> {
+        let graph = self.graph;
+        self.count = 0;
+        self.distances[source as usize] = 0.0;
+        self.heap.push(Reverse((0, source)));
+        while let Some(Reverse((bits, node))) = self.heap.pop() {
+            let distance = f64::from_bits(bits);
+            if distance > self.distances[node as usize] {
+                continue;
+            }
+            context.check_at(self.count)?;
+            self.reached[self.count] = node;
+            self.count += 1;
+            let arcs = graph.arcs(node);
+            for (&head, &length) in graph.heads[arcs.clone()].iter().zip(&graph.lengths[arcs]) {
+                let offer = distance + length;
+                if offer < self.distances[head as usize] {
+                    self.distances[head as usize] = offer;
+                    self.heap.push(Reverse((offer.to_bits(), head)));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The greatest distance from any component's first node. No distance is above twice this.
+    pub fn depth(graph: &Graph, context: &Context) -> Result<f64> {
+        let (mut search, mut depth) = (Search::new(graph)?, 0.0_f64);
+        for node in graph.nodes() {
+            // Nothing is reset in between, so each node is reached once.
+            if !search.seen[node as usize] {
+                search.breadth_first(node, context)?;
+                depth = depth.max(search.distances[search.reached[search.count - 1] as usize]);
+            }
+        }
+        Ok(depth)
+    }
+}

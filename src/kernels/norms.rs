@@ -1,0 +1,205 @@
+//! ℓₚ distances between `f32` vectors.
+//!
+//! Differences are taken first, so nothing cancels near zero, and sums move to `f64` every
+//! [`DEPTH`] entries. A pair's result never depends on the other vectors in the call.
+
+use std::f32::consts::{FRAC_1_SQRT_2, LN_2};
+
+use fearless_simd::{Level, dispatch, f32x8, i32x8, prelude::*};
+use fearless_simd_macros::simd;
+
+use super::LANES;
+
+/// Entries per pass: four such slices stay in the L1 cache while others stream past them.
+const DEPTH: usize = 1024;
+
+/// The ℓₚ distance between two vectors of one length.
+pub fn distance(level: Level, x: &[f32], y: &[f32], p: f64) -> f64 {
+    let mut out = [0.0];
+    dispatch!(level, simd => fill::<_, 1, 1>(simd, &[x], &[y], p, &mut out));
+    out[0]
+}
+
+/// The ℓₚ distance from each of `xs` to each of `ys`, a row of `out` for each of `xs`.
+pub fn distances(level: Level, xs: &[&[f32]], ys: &[&[f32]], p: f64, out: &mut [f64]) {
+    assert_eq!(out.len(), xs.len() * ys.len());
+    if xs.len() == 1 {
+        dispatch!(level, simd => fill::<_, 1, 4>(simd, xs, ys, p, out));
+    } else {
+        dispatch!(level, simd => fill::<_, 4, 2>(simd, xs, ys, p, out));
+    }
+}
+
+#[simd]
+fn fill<S: Simd, const ROWS: usize, const COLUMNS: usize>(
+    simd: S,
+    xs: &[&[f32]],
+    ys: &[&[f32]],
+    p: f64,
+    out: &mut [f64],
+) {
+    out.fill(0.0);
+    if p == 1.0 {
+        add_powers::<S, ROWS, COLUMNS, false>(simd, xs, ys, out);
+    } else if p == 2.0 {
+        add_powers::<S, ROWS, COLUMNS, true>(simd, xs, ys, out);
+    }
+    for (x, sums) in xs.iter().zip(out.chunks_exact_mut(ys.len())) {
+        for (y, sum) in ys.iter().zip(sums) {
+            *sum = match p {
+                1.0 if sum.is_finite() => *sum,
+                // Below this, squares that underflowed could have mattered.
+                2.0 if (1e-24..f64::INFINITY).contains(sum) => sum.sqrt(),
+                _ => rescaled_distance(simd, x, y, p),
+            };
+        }
+    }
+}
+
+/// Adds Σ|x − y| or Σ(x − y)² to `out`, for `ROWS` × `COLUMNS` pairs at a time.
+#[inline(always)]
+fn add_powers<S: Simd, const ROWS: usize, const COLUMNS: usize, const SQUARE: bool>(
+    simd: S,
+    xs: &[&[f32]],
+    ys: &[&[f32]],
+    out: &mut [f64],
+) {
+    let len = xs.first().map_or(0, |x| x.len());
+    for start in (0..len).step_by(DEPTH) {
+        let depth = DEPTH.min(len - start);
+        for top in (0..xs.len()).step_by(ROWS) {
+            let rows = window::<ROWS>(&xs[top..], start, depth);
+            for left in (0..ys.len()).step_by(COLUMNS) {
+                let columns = window::<COLUMNS>(&ys[left..], start, depth);
+                let sums = register_tile::<S, ROWS, COLUMNS, SQUARE>(simd, rows, columns);
+                for row in 0..ROWS {
+                    for column in 0..COLUMNS {
+                        if top + row < xs.len() && left + column < ys.len() {
+                            out[(top + row) * ys.len() + left + column] +=
+                                f64::from(sums[row][column].reduce_sum());
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// One slice of each of the first `N` vectors. The last is repeated if there are too few.
+#[inline(always)]
+fn window<'a, const N: usize>(vectors: &[&'a [f32]], start: usize, len: usize) -> [&'a [f32]; N] {
+    std::array::from_fn(|index| &vectors[index.min(vectors.len() - 1)][start..][..len])
+}
+
+#[inline(always)]
+fn register_tile<S: Simd, const ROWS: usize, const COLUMNS: usize, const SQUARE: bool>(
+    simd: S,
+    xs: [&[f32]; ROWS],
+    ys: [&[f32]; COLUMNS],
+) -> [[f32x8<S>; COLUMNS]; ROWS] {
+    let mut sums = [[f32x8::splat(simd, 0.0); COLUMNS]; ROWS];
+    let steps = xs[0].len() / LANES;
+    let x_body = xs.map(|x| &x.as_chunks::<LANES>().0[..steps]);
+    let y_body = ys.map(|y| &y.as_chunks::<LANES>().0[..steps]);
+    for step in 0..steps {
+        for row in 0..ROWS {
+            let x = f32x8::load_array_ref(simd, &x_body[row][step]);
+            for column in 0..COLUMNS {
+                let y = f32x8::load_array_ref(simd, &y_body[column][step]);
+                add_power::<S, SQUARE>(&mut sums[row][column], x - y);
+            }
+        }
+    }
+    if steps * LANES < xs[0].len() {
+        let (x_tail, y_tail) = (xs.map(tail), ys.map(tail));
+        for row in 0..ROWS {
+            for column in 0..COLUMNS {
+                let gap =
+                    f32x8::load_array(simd, x_tail[row]) - f32x8::load_array(simd, y_tail[column]);
+                add_power::<S, SQUARE>(&mut sums[row][column], gap);
+            }
+        }
+    }
+    sums
+}
+
+#[inline(always)]
+fn add_power<S: Simd, const SQUARE: bool>(sum: &mut f32x8<S>, gap: f32x8<S>) {
+    *sum = if SQUARE { gap.mul_add(gap, *sum) } else { *sum + gap.abs() };
+}
+
+/// The entries after the last full vector, padded with zeros.
+#[inline(always)]
+fn tail(values: &[f32]) -> [f32; LANES] {
+    let rest = values.as_chunks::<LANES>().1;
+    std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(0.0))
+}
+
+/// Any `p`, at any scale: differences are divided by the largest before they are raised.
+#[simd]
+fn rescaled_distance<S: Simd>(simd: S, x: &[f32], y: &[f32], p: f64) -> f64 {
+    let mut largest = f32x8::splat(simd, 0.0);
+    for_each_gap(
+        simd,
+        x,
+        y,
+        #[inline(always)]
+        |gap| largest = largest.max(gap),
+    );
+    let largest = largest.reduce_max();
+    if largest == 0.0 {
+        return 0.0;
+    }
+    let (exponent, mut total) = (p.min(1e30) as f32, 0.0);
+    for (x, y) in x.chunks(DEPTH).zip(y.chunks(DEPTH)) {
+        let mut sum = f32x8::splat(simd, 0.0);
+        for_each_gap(
+            simd,
+            x,
+            y,
+            #[inline(always)]
+            |gap| sum += power(gap / largest, exponent),
+        );
+        total += f64::from(sum.reduce_sum());
+    }
+    f64::from(largest) * total.powf(p.recip())
+}
+
+#[inline(always)]
+fn for_each_gap<S: Simd>(simd: S, x: &[f32], y: &[f32], mut visit: impl FnMut(f32x8<S>)) {
+    for (x, y) in x.as_chunks::<LANES>().0.iter().zip(y.as_chunks::<LANES>().0) {
+        visit((f32x8::load_array_ref(simd, x) - f32x8::load_array_ref(simd, y)).abs());
+    }
+    visit((f32x8::load_array(simd, tail(x)) - f32x8::load_array(simd, tail(y))).abs());
+}
+
+/// `x` to the power `p`, for `x` in [0, 1] and `p` ≥ 1, to about 2e-7 of the largest term, 1.
+#[inline(always)]
+fn power<S: Simd>(x: f32x8<S>, p: f32) -> f32x8<S> {
+    if p == 1.5 {
+        return x * x.sqrt();
+    } else if p == 3.0 {
+        return x * x * x;
+    }
+    // With x = m·2ᵉ and m in [√½, √2), ln m = 2 atanh((m − 1)/(m + 1)) converges fast.
+    let bits: i32x8<S> = x.bitcast();
+    let e = (bits - FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+    let m: f32x8<S> = (bits - (e << 23)).bitcast();
+    let t = (m - 1.0) / (m + 1.0);
+    let atanh = t * polynomial(t * t, [1.0, 1.0 / 3.0, 1.0 / 5.0, 1.0 / 7.0]);
+    let log2 = (atanh.mul_add(2.0 / LN_2, e.to_float::<f32x8<S>>()) * p).max(-100.0);
+
+    let whole = log2.round_ties_even();
+    let exp_series = [1.0, 1.0, 1.0 / 2.0, 1.0 / 6.0, 1.0 / 24.0, 1.0 / 120.0, 1.0 / 720.0];
+    let fraction: i32x8<S> = polynomial((log2 - whole) * LN_2, exp_series).bitcast();
+    (fraction + (whole.to_int::<i32x8<S>>() << 23)).bitcast()
+}
+
+#[inline(always)]
+fn polynomial<S: Simd, const N: usize>(x: f32x8<S>, coefficients: [f32; N]) -> f32x8<S> {
+    let mut value = f32x8::splat(x.token(), coefficients[N - 1]);
+    for &coefficient in coefficients[..N - 1].iter().rev() {
+        value = value.mul_add(x, coefficient);
+    }
+    value
+}

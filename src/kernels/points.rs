@@ -1,0 +1,170 @@
+//! Distances between points, for a batch of pairs.
+
+use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+use fearless_simd_macros::simd;
+
+/// The number of pairs in a tuple of `order` points.
+pub const fn pair_count(order: usize) -> usize {
+    order * (order - 1) / 2
+}
+
+/// Where the pair `i < j` stands in a distance vector. The pairs of the first `k` points come
+/// first, so the vector of every lower order is a prefix.
+pub const fn pair_index(i: usize, j: usize) -> usize {
+    pair_count(j) + i
+}
+
+/// The pairs of a tuple, in the order of [`pair_index`].
+pub fn pairs(order: usize) -> impl Iterator<Item = (usize, usize)> {
+    (1..order).flat_map(|j| (0..j).map(move |i| (i, j)))
+}
+
+/// A batch of pairs of points.
+#[derive(Clone, Copy)]
+pub enum Query<'a> {
+    /// Every pair within each tuple.
+    Tuples {
+        /// The tuples, one after another.
+        points: &'a [u32],
+        /// The points in a tuple.
+        order: usize,
+    },
+    /// From one point to each of some others.
+    From(u32, &'a [u32]),
+    /// From one point to all.
+    Row(u32),
+}
+
+impl Query<'_> {
+    /// Writes `distance` of each pair to `out`.
+    #[inline(always)]
+    pub fn answer(self, out: &mut [f64], mut distance: impl FnMut(usize, usize) -> f64) {
+        match self {
+            Self::Tuples { points, order } => {
+                let vectors = out.chunks_exact_mut(pair_count(order));
+                for (tuple, mut vector) in points.chunks_exact(order).zip(vectors) {
+                    for j in 1..order {
+                        let run;
+                        (run, vector) = vector.split_at_mut(j);
+                        for (slot, &point) in run.iter_mut().zip(tuple) {
+                            *slot = distance(tuple[j] as usize, point as usize);
+                        }
+                    }
+                }
+            }
+            Self::From(source, targets) => {
+                for (slot, &target) in out.iter_mut().zip(targets) {
+                    *slot = distance(source as usize, target as usize);
+                }
+            }
+            Self::Row(source) => {
+                for (target, slot) in out.iter_mut().enumerate() {
+                    *slot = distance(source as usize, target);
+                }
+            }
+        }
+    }
+}
+
+/// How coordinates turn into a distance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Norm {
+    /// The ℓ₂ distance.
+    Euclidean,
+    /// The ℓ₁ distance.
+    Cityblock,
+    /// The largest difference in any coordinate.
+    Chebyshev,
+    /// The angle between two unit vectors.
+    Angle,
+}
+
+/// Answers `query` for points stored one after another, `dimension` coordinates each.
+pub fn distances(
+    level: Level,
+    coordinates: &[f64],
+    dimension: usize,
+    norm: Norm,
+    query: Query,
+    out: &mut [f64],
+) {
+    dispatch!(level, simd => answer(simd, coordinates, dimension, norm, query, out));
+}
+
+#[simd]
+fn answer<S: Simd>(
+    simd: S,
+    coordinates: &[f64],
+    dimension: usize,
+    norm: Norm,
+    query: Query,
+    out: &mut [f64],
+) {
+    // The repeated arms give the common cases a copy of the loop with its constants folded in.
+    match (norm, dimension) {
+        (Norm::Euclidean, 2) => answer_as(simd, coordinates, 2, Norm::Euclidean, query, out),
+        (Norm::Euclidean, 3) => answer_as(simd, coordinates, 3, Norm::Euclidean, query, out),
+        _ => answer_as(simd, coordinates, dimension, norm, query, out),
+    }
+}
+
+#[inline(always)]
+fn answer_as<S: Simd>(
+    simd: S,
+    coordinates: &[f64],
+    dimension: usize,
+    norm: Norm,
+    query: Query,
+    out: &mut [f64],
+) {
+    let point = |index: usize| &coordinates[index * dimension..][..dimension];
+    query.answer(
+        out,
+        #[inline(always)]
+        |a, b| {
+            let (a, b) = (point(a), point(b));
+            match norm {
+                Norm::Euclidean => fold::<S, SQUARES>(simd, a, b, -1.0).sqrt(),
+                Norm::Cityblock => fold::<S, SUM>(simd, a, b, -1.0),
+                Norm::Chebyshev => fold::<S, LARGEST>(simd, a, b, -1.0),
+                // Unlike the arc cosine of a dot product, this is accurate near 0 and near π.
+                Norm::Angle => {
+                    let apart = fold::<S, SQUARES>(simd, a, b, -1.0);
+                    2.0 * (apart / fold::<S, SQUARES>(simd, a, b, 1.0)).sqrt().atan()
+                }
+            }
+        },
+    );
+}
+
+const SQUARES: u8 = 0;
+const SUM: u8 = 1;
+const LARGEST: u8 = 2;
+
+/// Reduces the magnitudes of the entries of `a + sign·b`.
+#[inline(always)]
+fn fold<S: Simd, const HOW: u8>(simd: S, a: &[f64], b: &[f64], sign: f64) -> f64 {
+    let ((a_body, a_rest), (b_body, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut total = 0.0;
+    if !a_body.is_empty() {
+        let mut totals = f64x8::splat(simd, 0.0);
+        for (a, b) in a_body.iter().zip(b_body) {
+            let entries = f64x8::load_array_ref(simd, a) + f64x8::load_array_ref(simd, b) * sign;
+            totals = match HOW {
+                SQUARES => totals + entries * entries,
+                SUM => totals + entries.abs(),
+                _ => totals.max(entries.abs()),
+            };
+        }
+        total = if HOW == LARGEST { totals.reduce_max() } else { totals.reduce_sum() };
+    }
+    for (a, b) in a_rest.iter().zip(b_rest) {
+        let entry = a + b * sign;
+        total = match HOW {
+            SQUARES => total + entry * entry,
+            SUM => total + entry.abs(),
+            _ => entry.abs().max(total),
+        };
+    }
+    total
+}

@@ -1,0 +1,76 @@
+//! Reads quantile functions off a sorted tile.
+
+use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use fearless_simd_macros::simd;
+
+use super::{LANES, Row};
+
+/// Rows summed in `f32` before the sum moves to an `f64`. A power of two, so scaling is exact.
+const RUN: usize = 16;
+
+/// How far [`sort`](super::sort::sort) must go for [`block_means`] to be right.
+pub fn grain(count: usize, blocks: usize) -> usize {
+    if count.is_multiple_of(blocks) { count / blocks } else { 1 }
+}
+
+/// Cuts each column's quantile function into `blocks` blocks of equal mass, splitting rows where
+/// needed, and writes their means times `scale`. `out` takes the first columns, one after another.
+pub fn block_means(level: Level, tile: &[Row], blocks: usize, scale: f64, out: &mut [f32]) {
+    assert!(out.len().is_multiple_of(blocks) && out.len() <= LANES * blocks);
+    dispatch!(level, simd => write_means(simd, tile, blocks, scale, out));
+}
+
+#[simd]
+fn write_means<S: Simd>(simd: S, tile: &[Row], blocks: usize, scale: f64, out: &mut [f32]) {
+    // Mass is counted in units that make both a row (`blocks`) and a block (`count`) whole.
+    let count = tile.len();
+    let (whole_rows, extra_units) = (count / blocks, count % blocks);
+    let scale = scale / count as f64;
+    let (mut row, mut used) = (0, 0);
+    for block in 0..blocks {
+        let carry = used + extra_units >= blocks;
+        let end_row = row + whole_rows + usize::from(carry);
+        let end_used = used + extra_units - if carry { blocks } else { 0 };
+
+        let mut sums = [0.0; LANES];
+        for run in tile[row..end_row].chunks(RUN) {
+            let mut sum = f32x8::splat(simd, 0.0);
+            for row in run {
+                sum += row.decode(simd) * (1.0 / RUN as f32);
+            }
+            accumulate(&mut sums, sum, (RUN * blocks) as f64);
+        }
+        if used > 0 {
+            accumulate(&mut sums, tile[row].decode(simd), -(used as f64));
+        }
+        if end_used > 0 {
+            accumulate(&mut sums, tile[end_row].decode(simd), end_used as f64);
+        }
+        for (lane, sum) in sums.iter().enumerate() {
+            if let Some(mean) = out.get_mut(lane * blocks + block) {
+                *mean = (sum * scale) as f32;
+            }
+        }
+        (row, used) = (end_row, end_used);
+    }
+}
+
+#[inline(always)]
+fn accumulate<S: Simd>(sums: &mut [f64; LANES], values: f32x8<S>, weight: f64) {
+    for (sum, value) in sums.iter_mut().zip(values.to_array()) {
+        *sum += f64::from(value) * weight;
+    }
+}
+
+/// Turns a tile back into floats, in place, row after row.
+pub fn into_values(level: Level, tile: &mut [Row]) -> &[f32] {
+    dispatch!(level, simd => decode_all(simd, tile));
+    bytemuck::cast_slice(tile)
+}
+
+#[simd]
+fn decode_all<S: Simd>(simd: S, tile: &mut [Row]) {
+    for row in tile {
+        *row = bytemuck::cast(row.decode(simd).to_array());
+    }
+}

@@ -1,0 +1,135 @@
+//! Every kernel against plain scalar code, at every SIMD level that the CPU has.
+
+use proptest::prelude::*;
+
+use super::points::{Norm, Query};
+use super::*;
+use crate::random::Key;
+
+fn noise(seed: u64, len: usize) -> Vec<f32> {
+    Key(seed).uniforms(0).take(len).map(|bits| (bits as i64 >> 52) as f32 / 2048.0).collect()
+}
+
+/// A tile that holds `values`, row after row.
+fn tile_of(level: Level, values: &[f32]) -> Vec<Row> {
+    let identity: [_; LANES] = std::array::from_fn(|i| std::array::from_fn(|j| f32::from(i == j)));
+    let count = values.len() / LANES;
+    let mut tile = vec![Row::zeroed(); sort::tile_len(count)];
+    project::project(level, values, LANES, &identity, &mut tile[..count]);
+    tile
+}
+
+fn sorted_column(values: &[f32], lane: usize) -> Vec<f32> {
+    let mut column: Vec<_> = values.iter().skip(lane).step_by(LANES).copied().collect();
+    column.sort_by(f32::total_cmp);
+    column
+}
+
+#[test]
+fn every_pattern_of_sixteen_zeros_and_ones_is_sorted() {
+    for first in (0..1u32 << 16).step_by(LANES) {
+        let row = |bit| Row(std::array::from_fn(|lane| ((first + lane as u32) >> bit & 1) as i32));
+        let mut tile: Vec<_> = (0..sort::tile_len(16)).map(|bit| row(bit % 16)).collect();
+        sort::sort(Level::new(), &mut tile, 16, 1, &|| Ok(())).unwrap();
+        assert!((0..LANES).all(|lane| tile.iter().map(|row| row.0[lane]).is_sorted()));
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::testing::seeded(48))]
+
+    #[test]
+    fn columns_come_out_sorted(seed: u64, count in prop_oneof![1..300usize, 1000..9000usize, Just(4096)]) {
+        let values = noise(seed, count * LANES);
+        for level in levels() {
+            let mut tile = tile_of(level, &values);
+            sort::sort(level, &mut tile, count, 1, &|| Ok(())).unwrap();
+            let sorted = quantiles::into_values(level, &mut tile[..count]);
+            for lane in 0..LANES {
+                let column: Vec<_> = sorted.iter().skip(lane).step_by(LANES).copied().collect();
+                prop_assert_eq!(column, sorted_column(&values, lane));
+            }
+        }
+    }
+
+    #[test]
+    fn block_means_split_rows(
+        seed: u64,
+        (count, blocks) in prop_oneof![(1..200usize, 1..50usize), (1..40usize).prop_map(|n| (64 * n, n)), Just((1536, 4))],
+    ) {
+        let values = noise(seed, count * LANES);
+        for level in levels() {
+            let (mut tile, mut means) = (tile_of(level, &values), vec![0.0; 3 * blocks]);
+            sort::sort(level, &mut tile, count, quantiles::grain(count, blocks), &|| Ok(())).unwrap();
+            quantiles::block_means(level, &tile[..count], blocks, 2.0, &mut means);
+            for (index, &mean) in means.iter().enumerate() {
+                let (column, start) = (sorted_column(&values, index / blocks), index % blocks * count);
+                let sum: f64 = (start..start + count).map(|unit| f64::from(column[unit / blocks])).sum();
+                prop_assert!((f64::from(mean) - 2.0 * sum / count as f64).abs() < 1e-6);
+            }
+        }
+    }
+
+    #[test]
+    fn projections_are_dot_products(seed: u64, count in 1..30usize, len in 1..40usize, unused in 0..3usize) {
+        let (vectors, directions) = (noise(seed, count * (len + unused)), noise(!seed, len * LANES));
+        let directions = directions.as_chunks::<LANES>().0;
+        for level in levels() {
+            let mut tile = vec![Row::zeroed(); count];
+            project::project(level, &vectors, len + unused, directions, &mut tile);
+            for (index, value) in quantiles::into_values(level, &mut tile).iter().enumerate() {
+                let vector = &vectors[index / LANES * (len + unused)..];
+                let dot: f32 = directions.iter().zip(vector).map(|(d, x)| d[index % LANES] * x).sum();
+                prop_assert!((value - dot).abs() < 1e-5);
+            }
+        }
+    }
+
+    #[test]
+    fn norms_hold_at_any_scale(
+        seed: u64,
+        (rows, columns, len) in (1..7usize, 1..6usize, prop_oneof![1..40usize, 1020..2100usize]),
+        p in prop_oneof![Just(1.0), Just(1.5), Just(2.0), Just(3.0), 1.0..9.0, Just(300.0)],
+        scale in prop::sample::select(vec![1e-33f32, 1e-20, 1.0, 1e37]),
+    ) {
+        let values: Vec<_> = noise(seed, (rows + columns) * len).iter().map(|x| x * scale).collect();
+        let vectors: Vec<_> = values.chunks(len).collect();
+        let (xs, ys) = vectors.split_at(rows);
+        for level in levels() {
+            let mut out = vec![0.0; rows * columns];
+            norms::distances(level, xs, ys, p, &mut out);
+            for (index, &found) in out.iter().enumerate() {
+                let (x, y) = (xs[index / columns], ys[index % columns]);
+                let gaps: Vec<_> = x.iter().zip(y).map(|(a, b)| f64::from(a - b).abs()).collect();
+                let top = gaps.iter().copied().fold(1e-300, f64::max);
+                let exact = top * gaps.iter().map(|gap| (gap / top).powf(p)).sum::<f64>().powf(1.0 / p);
+                prop_assert!((found - exact).abs() <= 2e-6 * exact, "{found} against {exact}");
+                prop_assert_eq!(found, norms::distance(level, y, x, p));
+                prop_assert_eq!(norms::distance(level, x, x, p), 0.0);
+            }
+        }
+    }
+
+    #[test]
+    fn point_distances_follow_their_definitions(seed: u64, dimension in 2..30usize) {
+        let mut coordinates: Vec<_> = noise(seed, 2 * dimension).into_iter().map(f64::from).collect();
+        for point in coordinates.chunks_mut(dimension) {
+            let length = point.iter().map(|x| x * x).sum::<f64>().sqrt();
+            point.iter_mut().for_each(|x| *x /= length);
+        }
+        let (a, b) = coordinates.split_at(dimension);
+        let gaps = || a.iter().zip(b).map(|(a, b)| (a - b).abs());
+        for (norm, exact) in [
+            (Norm::Euclidean, gaps().map(|gap| gap * gap).sum::<f64>().sqrt()),
+            (Norm::Cityblock, gaps().sum()),
+            (Norm::Chebyshev, gaps().fold(0.0, f64::max)),
+            (Norm::Angle, a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>().acos()),
+        ] {
+            for level in levels() {
+                let mut row = [1.0; 2];
+                points::distances(level, &coordinates, dimension, norm, Query::Row(0), &mut row);
+                prop_assert!(row[0] == 0.0 && (row[1] - exact).abs() < 1e-9);
+            }
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! Weighted laws on the real line: their quantile functions, and transport between them.
+
+/// A value and its mass. Masses need not sum to 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Atom {
+    /// Where the atom is.
+    pub value: f64,
+    /// How much it weighs.
+    pub mass: f64,
+}
+
+/// Sorts atoms by value, as every other function here expects them.
+pub fn sort(atoms: &mut [Atom]) {
+    atoms.sort_unstable_by(|a, b| a.value.total_cmp(&b.value));
+}
+
+/// The total mass, to within a rounding or two however many atoms there are (Kahan's sum).
+fn total_mass(atoms: &[Atom]) -> f64 {
+    let (mut total, mut lost) = (0.0, 0.0);
+    for atom in atoms {
+        let term = atom.mass - lost;
+        let next = total + term;
+        (total, lost) = (next, (next - total) - term);
+    }
+    total
+}
+
+/// Writes the means of the quantile function over `means.len()` blocks of equal mass.
+///
+/// ```
+/// use dmw::law::{Atom, block_means};
+/// let mut means = [0.0; 2];
+/// block_means(&[Atom { value: 0.0, mass: 3.0 }, Atom { value: 8.0, mass: 1.0 }], &mut means);
+/// assert_eq!(means, [0.0, 4.0]);
+/// ```
+pub fn block_means(sorted: &[Atom], means: &mut [f64]) {
+    let capacity = sorted.iter().map(|atom| atom.mass).sum::<f64>() / means.len() as f64;
+    let (mut block, mut room, mut sum) = (0, capacity, 0.0);
+    for &Atom { value, mut mass } in sorted {
+        while mass > room && block + 1 < means.len() {
+            means[block] = (sum + room * value) / capacity;
+            mass -= room;
+            (block, room, sum) = (block + 1, capacity, 0.0);
+        }
+        sum += mass * value;
+        room -= mass;
+    }
+    means[block] = sum / capacity;
+}
+
+/// The Wasserstein distance Wₚ between two sorted laws.
+///
+/// Each stretch on which both quantile functions are constant is shortened by `slack`. A slack
+/// above the rounding error of the masses makes the result a lower bound on the exact one.
+pub fn wasserstein(x: &[Atom], y: &[Atom], p: f64, slack: f64) -> f64 {
+    let (x_total, y_total) = (total_mass(x), total_mass(y));
+    let mut xs = x.iter().map(|atom| Atom { mass: atom.mass / x_total, ..*atom });
+    let mut ys = y.iter().map(|atom| Atom { mass: atom.mass / y_total, ..*atom });
+    let (mut next_x, mut next_y, mut norm) = (xs.next(), ys.next(), PowerSum::new(p));
+    while let (Some(a), Some(b)) = (&mut next_x, &mut next_y) {
+        let moved = a.mass.min(b.mass);
+        norm.add((a.value - b.value).abs(), moved - slack);
+        (a.mass, b.mass) = (a.mass - moved, b.mass - moved);
+        let (x_spent, y_spent) = (a.mass == 0.0, b.mass == 0.0);
+        if x_spent {
+            next_x = xs.next();
+        }
+        if y_spent {
+            next_y = ys.next();
+        }
+    }
+    norm.root()
+}
+
+/// (Σ weight·termᵖ)^(1/p), kept relative to the largest term so that no power leaves the range.
+pub struct PowerSum {
+    p: f64,
+    largest: f64,
+    sum: f64,
+}
+
+impl PowerSum {
+    /// The empty sum.
+    pub fn new(p: f64) -> Self {
+        Self { p, largest: 0.0, sum: 0.0 }
+    }
+
+    /// Adds a non-negative term, unless its weight is not positive.
+    pub fn add(&mut self, term: f64, weight: f64) {
+        if weight > 0.0 && term > 0.0 {
+            if term > self.largest {
+                self.sum *= self.raise(self.largest / term);
+                self.largest = term;
+            }
+            self.sum += weight * self.raise(term / self.largest);
+        }
+    }
+
+    /// The value so far.
+    pub fn root(&self) -> f64 {
+        self.largest * self.sum.powf(self.p.recip())
+    }
+
+    fn raise(&self, ratio: f64) -> f64 {
+        match self.p {
+            1.0 => ratio,
+            2.0 => ratio * ratio,
+            p => ratio.powf(p),
+        }
+    }
+}
+
+/// Exact block means of unsorted values, mostly without sorting them.
+///
+/// Values are spread over buckets. A bucket that lies inside one block, or holds one value only,
+/// acts as a single atom; only the few others are opened and sorted.
+#[derive(Default)]
+pub struct Summarizer {
+    buckets: Vec<Bucket>,
+    is_open: Vec<bool>,
+    atoms: Vec<Atom>,
+}
+
+#[derive(Clone, Copy)]
+struct Bucket {
+    mass: f64,
+    moment: f64,
+    low: f64,
+    high: f64,
+}
+
+impl Bucket {
+    const EMPTY: Self = Self { mass: 0.0, moment: 0.0, low: f64::MAX, high: f64::MIN };
+}
+
+impl Summarizer {
+    /// [`block_means`] of the law that puts `masses[i]` at `values[i]`.
+    pub fn block_means(&mut self, values: &[f64], masses: &[f64], means: &mut [f64]) {
+        let (low, high) = range(values);
+        let count = (values.len() / 2).clamp(1, 64 * means.len());
+        let density = (count as f64 / (high - low)).min(f64::MAX);
+        let bucket_of = |value: f64| (((value - low) * density) as u32 as usize).min(count - 1);
+
+        self.buckets.clear();
+        self.buckets.resize(count, Bucket::EMPTY);
+        for (&value, &mass) in values.iter().zip(masses) {
+            let bucket = &mut self.buckets[bucket_of(value)];
+            bucket.mass += mass;
+            bucket.moment += mass * value;
+            (bucket.low, bucket.high) = (lesser(bucket.low, value), greater(bucket.high, value));
+        }
+
+        let total: f64 = self.buckets.iter().map(|bucket| bucket.mass).sum();
+        let (blocks_per_mass, mut position) = (means.len() as f64 / total, 0.0);
+        self.atoms.clear();
+        self.is_open.clear();
+        for bucket in &self.buckets {
+            let first_block = position as u32;
+            position += bucket.mass * blocks_per_mass;
+            let is_open = position as u32 != first_block && bucket.low < bucket.high;
+            self.is_open.push(is_open);
+            if !is_open && bucket.mass > 0.0 {
+                self.atoms.push(Atom { value: bucket.moment / bucket.mass, mass: bucket.mass });
+            }
+        }
+        if self.is_open.contains(&true) {
+            for (&value, &mass) in values.iter().zip(masses) {
+                if self.is_open[bucket_of(value)] {
+                    self.atoms.push(Atom { value, mass });
+                }
+            }
+            sort(&mut self.atoms);
+        }
+        block_means(&self.atoms, means);
+    }
+}
+
+/// The least and the greatest of some values, none of which is NaN.
+pub fn range(values: &[f64]) -> (f64, f64) {
+    let (mut lows, mut highs) = ([f64::INFINITY; 4], [f64::NEG_INFINITY; 4]);
+    let (body, rest) = values.as_chunks::<4>();
+    for chunk in body {
+        for lane in 0..4 {
+            lows[lane] = lesser(lows[lane], chunk[lane]);
+            highs[lane] = greater(highs[lane], chunk[lane]);
+        }
+    }
+    let low = lows.iter().chain(rest).fold(f64::INFINITY, |low, &value| lesser(low, value));
+    (low, highs.iter().chain(rest).fold(f64::NEG_INFINITY, |high, &value| greater(high, value)))
+}
+
+/// `f64::min` without its care for NaN, which makes it a single instruction.
+#[inline(always)]
+pub fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+/// `f64::max` without its care for NaN.
+#[inline(always)]
+pub fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// Atoms with whole masses, and the same law as a sorted list of values of equal mass.
+    fn law() -> impl Strategy<Value = (Vec<Atom>, Vec<f64>)> {
+        let value = prop_oneof![-1.0..1.0, (0..4).prop_map(f64::from), Just(1e3)];
+        prop::collection::vec((value, 0..4usize), 0..150).prop_map(|mut pairs| {
+            pairs.push((0.5, 1));
+            let mut flat: Vec<_> = pairs.iter().flat_map(|&(value, n)| vec![value; n]).collect();
+            flat.sort_by(f64::total_cmp);
+            (pairs.iter().map(|&(value, n)| Atom { value, mass: n as f64 }).collect(), flat)
+        })
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(128))]
+
+        #[test]
+        fn summaries_match_an_expanded_list((atoms, flat) in law(), blocks in 1..40usize) {
+            let (values, masses): (Vec<_>, Vec<_>) = atoms.iter().map(|a| (a.value, a.mass)).unzip();
+            let mut means = vec![0.0; blocks];
+            Summarizer::default().block_means(&values, &masses, &mut means);
+            for (block, mean) in means.iter().enumerate() {
+                let units = block * flat.len()..(block + 1) * flat.len();
+                let exact = units.map(|unit| flat[unit / blocks]).sum::<f64>() / flat.len() as f64;
+                prop_assert!((mean - exact).abs() < 1e-8);
+            }
+        }
+
+        #[test]
+        fn transport_matches_expanded_lists((mut x, a) in law(), (mut y, b) in law(), p in 1.0..3.0) {
+            sort(&mut x);
+            sort(&mut y);
+            let units = a.len() * b.len();
+            let cost: f64 = (0..units).map(|u| (a[u / b.len()] - b[u / a.len()]).abs().powf(p)).sum();
+            let exact = (cost / units as f64).powf(1.0 / p);
+            prop_assert!((wasserstein(&x, &y, p, 0.0) - exact).abs() < 1e-7 * exact.max(1.0));
+            prop_assert_eq!(wasserstein(&x, &x, p, 0.0), 0.0);
+        }
+    }
+}

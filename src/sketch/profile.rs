@@ -1,0 +1,108 @@
+//! The profile sketch: the law of the points' own distance laws.
+//!
+//! Each point gets Q block means of the quantile function of its distance to a random point. Each
+//! of those Q columns then gets Q block means of its own quantile function. The mean of
+//! |difference|ᵖ over the Q × Q entries is at most GWₚᵖ: it bounds Mémoli's third lower bound from
+//! below, by Jensen's inequality twice and by transporting each column separately.
+
+use std::sync::Mutex;
+
+use super::{Layout, Method};
+use crate::Result;
+use crate::error::ensure;
+use crate::law::{Summarizer, range};
+use crate::runtime::{Context, lock, memory};
+use crate::sample::{Draws, Normalize, Sampling, check_range};
+use crate::space::{Space, View};
+
+const WHAT: &str = "the profile";
+
+/// The most points whose rows may all be read on request.
+const ALL_LIMIT: usize = 200_000;
+
+/// The method's parameters. The Python class of this name checks and documents them.
+#[derive(Clone, Debug)]
+pub struct Profile {
+    /// The exponent.
+    pub p: f64,
+    /// Q.
+    pub n_quantiles: usize,
+    /// The most rows to read, or `None` for all.
+    pub n_samples: Option<usize>,
+    /// What distances are divided by.
+    pub normalize: Normalize,
+    /// Seeds the choice of rows.
+    pub seed: u64,
+}
+
+impl Profile {
+    /// The Q × Q block means, unscaled.
+    pub(crate) fn entries(&self, view: &View, stream: u64, context: &Context) -> Result<Vec<f64>> {
+        let (sources, source_masses) = self.sources(view, stream, &context.part(0.05))?;
+        let (masses, blocks) = (view.measure().masses()?, self.n_quantiles);
+        let columns = Mutex::new(memory::zeroed(blocks * sources.len(), WHAT)?);
+        let spare = Mutex::new(Vec::<(Summarizer, Vec<f64>)>::new());
+        view.geometry().rows(&sources, context, &|source, row| {
+            let (mut summarizer, mut means) = lock(&spare).pop().unwrap_or_default();
+            means.resize(blocks, 0.0);
+            summarizer.block_means(row, &masses, &mut means);
+            for (column, &mean) in lock(&columns).chunks_exact_mut(sources.len()).zip(&means) {
+                column[source] = mean;
+            }
+            lock(&spare).push((summarizer, means));
+        })?;
+
+        let (mut entries, mut summarizer) =
+            (memory::zeroed(blocks * blocks, WHAT)?, Summarizer::default());
+        for (column, means) in lock(&columns).chunks(sources.len()).zip(entries.chunks_mut(blocks))
+        {
+            context.check()?;
+            summarizer.block_means(column, &source_masses, means);
+        }
+        Ok(entries)
+    }
+
+    /// The points whose rows are read, and their masses.
+    fn sources(&self, view: &View, stream: u64, context: &Context) -> Result<(Vec<u32>, Vec<f64>)> {
+        let (measure, len) = (view.measure(), view.measure().support_len());
+        let Some(count) = self.n_samples.filter(|&count| count < len) else {
+            ensure!(
+                len <= ALL_LIMIT || self.n_samples.is_some(),
+                "n_samples='all' would read all distances of {len} points; the limit is \
+                 {ALL_LIMIT}, so give n_samples a number"
+            );
+            return Ok(measure
+                .support()?
+                .into_iter()
+                .map(|point| (point, measure.mass(point)))
+                .unzip());
+        };
+        let sampling = Sampling { balanced: true, seed: self.seed, stream };
+        let mut drawn = memory::zeroed(count, WHAT)?;
+        Draws::new(view, sampling, 1, context)?.fill(0, 1, &mut drawn);
+        drawn.sort_unstable();
+        Ok(drawn.chunk_by(u32::eq).map(|repeats| (repeats[0], repeats.len() as f64)).unzip())
+    }
+}
+
+impl Method for Profile {
+    fn layout(&self) -> Result<Layout> {
+        Ok(Layout { p: self.p, segments: vec![self.n_quantiles.pow(2)] })
+    }
+
+    fn work(&self, space: &Space) -> f64 {
+        let len = space.geometry().point_count();
+        let rows = self.n_samples.map_or(len, |count| count.min(len));
+        rows as f64 * (space.geometry().row_cost() + 5.0 * len as f64)
+    }
+
+    fn write(&self, space: &Space, stream: u64, out: &mut [f32], context: &Context) -> Result<()> {
+        let view = space.view(&context.part(0.05))?;
+        let entries = self.entries(&view, stream, &context.part(0.9))?;
+        let scale = self.normalize.scale(&view, context)?;
+        check_range(range(&entries).1 * scale)?;
+        let factor = scale * (entries.len() as f64).powf(-self.p.recip());
+        out.iter_mut().zip(entries).for_each(|(slot, entry)| *slot = (entry * factor) as f32);
+        Ok(())
+    }
+}

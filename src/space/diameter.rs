@@ -1,0 +1,109 @@
+//! The diameter by pruning, without all pairs.
+//!
+//! Both ends of any pair longer than the best so far are kept among the *candidates*. After the
+//! distances from a source `s` are known, no pair through `v` exceeds `d(s, v)` plus the greatest
+//! `d(s, ·)` over the candidates, which rules most points out within a few rounds. Sources are
+//! alternately peripheral, to raise the best, and central, to tighten the bounds.
+
+use super::geometry::{Geometry, pair_cost};
+use crate::Result;
+use crate::graph::{Paths, Search};
+use crate::law::{greater, lesser, range};
+use crate::runtime::{Context, memory};
+
+const WHAT: &str = "the diameter";
+
+/// The work, in nanoseconds, after which the best pair so far is taken as an estimate.
+pub const BUDGET: f64 = 1e9;
+
+/// Rounds that are run even with no budget left. The first alone gives half the diameter.
+const MIN_ROUNDS: usize = 4;
+
+struct Pruning {
+    best: f64,
+    budget: f64,
+}
+
+impl Pruning {
+    /// Raises `best` to the diameter of `candidates`. `measure` writes the distances from a source
+    /// to the candidates, and returns what that cost.
+    fn run(
+        &mut self,
+        mut candidates: Vec<u32>,
+        mut measure: impl FnMut(u32, &[u32], &mut [f64]) -> Result<f64>,
+    ) -> Result<()> {
+        let mut distances = memory::zeroed(candidates.len(), WHAT)?;
+        // For each candidate: the farthest source so far, and a bound on its longest open pair.
+        let mut bounds = memory::filled(candidates.len(), (0.0, f64::INFINITY), WHAT)?;
+        let mut source = 0;
+        for round in 0.. {
+            if candidates.len() < 2 || (round >= MIN_ROUNDS && self.budget < 0.0) {
+                break;
+            }
+            let distances = &mut distances[..candidates.len()];
+            self.budget -= measure(candidates[source], &candidates, distances)?;
+            self.budget -= 3.0 * candidates.len() as f64;
+            let reach = range(distances).1;
+            self.best = self.best.max(reach);
+
+            let (previous, mut kept, mut top_score) = (source, 0, f64::NEG_INFINITY);
+            for (index, &distance) in distances.iter().enumerate() {
+                let (low, high) = bounds[index];
+                let (low, high) = (greater(low, distance), lesser(high, distance + reach));
+                if high > self.best && index != previous {
+                    // Two peripheral sources come first: the centre lies between them.
+                    let score = if round % 2 == 0 && round > 0 {
+                        -low
+                    } else if round == 1 {
+                        distance
+                    } else {
+                        high
+                    };
+                    if score > top_score {
+                        (source, top_score) = (kept, score);
+                    }
+                    (candidates[kept], bounds[kept]) = (candidates[index], (low, high));
+                    kept += 1;
+                }
+            }
+            candidates.truncate(kept);
+        }
+        Ok(())
+    }
+}
+
+/// For a geometry in which the cost of distances is proportional to their number.
+pub(super) fn of_points(geometry: &(impl Geometry + ?Sized), context: &Context) -> Result<f64> {
+    const BATCH: usize = 1 << 16;
+    let mut pruning = Pruning { best: 0.0, budget: BUDGET };
+    let all = memory::collected(0..geometry.point_count() as u32, WHAT)?;
+    pruning.run(all, |source, targets, out| {
+        for (targets, out) in targets.chunks(BATCH).zip(out.chunks_mut(BATCH)) {
+            let pairs: Vec<_> = targets.iter().map(|&target| [source, target]).collect();
+            geometry.tuples(pairs.as_flattened(), 2, out, context)?;
+        }
+        Ok(targets.len() as f64 * pair_cost(geometry))
+    })?;
+    Ok(pruning.best)
+}
+
+/// The largest finite distance in a graph, in its units.
+pub(super) fn of_components(paths: &Paths, context: &Context) -> Result<f64> {
+    let (graph, mut pruning) = (paths.graph(), Pruning { best: 0.0, budget: BUDGET });
+    let (mut components, mut search) = (paths.components().members(), Search::new(graph)?);
+    components.sort_by_key(|members| std::cmp::Reverse(members.len()));
+    for members in components {
+        if !graph.is_weighted() && (members.len() - 1) as f64 <= pruning.best {
+            break;
+        }
+        let arcs = members.iter().map(|&node| graph.neighbours(node).len()).sum();
+        let cost = Search::cost(graph, members.len(), arcs);
+        pruning.run(members, |source, targets, out| {
+            context.check()?;
+            let row = search.run(source, context)?;
+            out.iter_mut().zip(targets).for_each(|(slot, &target)| *slot = row[target as usize]);
+            Ok(cost)
+        })?;
+    }
+    Ok(pruning.best)
+}

@@ -1,0 +1,152 @@
+//! The one trait behind every kind of space.
+
+use std::any::Any;
+use std::sync::Mutex;
+
+use super::{Law, Measure, Table, diameter};
+use crate::Result;
+use crate::kernels::points::Query;
+use crate::random::Key;
+use crate::runtime::{Context, lock, memory};
+
+/// Receives the position of a source in its list, and its distances to all points.
+pub type RowVisitor<'a> = &'a (dyn Fn(usize, &[f64]) + Sync);
+
+/// Exact distances between the points `0..point_count()`, asked for in batches.
+pub trait Geometry: Any + Send + Sync {
+    /// The number of points, at least 1.
+    fn point_count(&self) -> usize;
+
+    /// A hash of the content.
+    fn fingerprint(&self, context: &Context) -> Result<Key>;
+
+    /// The rough cost in nanoseconds of the distances from one point to all.
+    fn row_cost(&self) -> f64;
+
+    /// Writes the distance vector of each tuple of `order` points.
+    fn tuples(
+        &self,
+        points: &[u32],
+        order: usize,
+        out: &mut [f64],
+        context: &Context,
+    ) -> Result<()>;
+
+    /// Visits the row of each source, in any order and on any thread.
+    fn rows(&self, sources: &[u32], context: &Context, visit: RowVisitor) -> Result<()>;
+
+    /// All distances, row after row.
+    fn matrix(&self, context: &Context) -> Result<Vec<f64>> {
+        matrix_from_rows(self, context)
+    }
+
+    /// The largest distance, or past [`diameter::BUDGET`] an estimate that is at least half of it.
+    fn diameter(&self, context: &Context) -> Result<f64> {
+        diameter::of_points(self, context)
+    }
+
+    /// A table of all distances, if this geometry is slow to ask and small enough.
+    fn tabulate(&self, _: &Context) -> Result<Option<Table>> {
+        Ok(None)
+    }
+
+    /// This geometry, if it has constant-time access to each distance.
+    fn as_lookup(&self) -> Option<&dyn Lookup> {
+        None
+    }
+
+    /// Whether the rows of `sources` points cost far less than `count` independent tuples.
+    fn prefers_rows(
+        &self,
+        _count: usize,
+        _order: usize,
+        _sources: usize,
+        _: &Context,
+    ) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Whether it runs the caller's code, which only the calling thread may do.
+    fn is_foreign(&self) -> bool {
+        false
+    }
+}
+
+/// A geometry in which any one distance is cheap, and cannot fail.
+pub trait Lookup: Geometry {
+    /// Writes the distances that `query` asks for.
+    fn answer(&self, query: Query, out: &mut [f64]);
+
+    /// Whether the points are few enough to be given a canonical order.
+    fn can_order(&self) -> bool;
+
+    /// Each point's mean squared distance to a random point, if a shortcut to it exists.
+    fn spreads(&self, _: &Measure) -> Option<Vec<f64>> {
+        None
+    }
+
+    /// Whether swapping two points is an isometry. May miss, but never errs the other way.
+    fn are_twins(&self, a: u32, b: u32) -> bool {
+        let mut distance = [0.0];
+        self.answer(Query::From(a, &[b]), &mut distance);
+        distance == [0.0]
+    }
+
+    /// The law of the distance between two random points, if it has few values that are known.
+    fn histogram(&self, _: &Measure, _: &Context) -> Result<Option<Law>> {
+        Ok(None)
+    }
+}
+
+/// [`Geometry::tuples`] for a lookup.
+pub(super) fn look_up_tuples(
+    lookup: &dyn Lookup,
+    points: &[u32],
+    order: usize,
+    out: &mut [f64],
+    context: &Context,
+) -> Result<()> {
+    let pairs = out.len() / (points.len() / order).max(1);
+    let (work, batch) = (out.len() as f64 * pair_cost(lookup), 8192usize.div_ceil(pairs.max(1)));
+    let batches = points.chunks(batch * order).zip(out.chunks_mut(batch * pairs.max(1)));
+    context.for_each(work, batches, |(points, out), _| {
+        lookup.answer(Query::Tuples { points, order }, out);
+        Ok(())
+    })
+}
+
+/// [`Geometry::rows`] for a lookup.
+pub(super) fn look_up_rows(
+    lookup: &dyn Lookup,
+    sources: &[u32],
+    context: &Context,
+    visit: RowVisitor,
+) -> Result<()> {
+    let row = || memory::zeroed(lookup.point_count(), "a row of distances");
+    let batch = (20e3 / lookup.row_cost()).ceil() as usize;
+    let (work, batches) = (2.0 * sources.len() as f64 * lookup.row_cost(), sources.chunks(batch));
+    context.for_each_with(work, batches.enumerate(), row, |row, (index, sources), _| {
+        for (position, &source) in (index * batch..).zip(sources) {
+            lookup.answer(Query::Row(source), row);
+            visit(position, row);
+        }
+        Ok(())
+    })
+}
+
+/// The rough cost in nanoseconds of one distance in a row.
+pub fn pair_cost(geometry: &(impl Geometry + ?Sized)) -> f64 {
+    geometry.row_cost() / geometry.point_count() as f64
+}
+
+pub(super) fn matrix_from_rows(
+    geometry: &(impl Geometry + ?Sized),
+    context: &Context,
+) -> Result<Vec<f64>> {
+    let len = geometry.point_count();
+    let mut matrix = memory::zeroed(len.saturating_mul(len), "the distance matrix")?;
+    let rows: Vec<_> = matrix.chunks_exact_mut(len).map(Mutex::new).collect();
+    let sources: Vec<_> = (0..len as u32).collect();
+    geometry.rows(&sources, context, &|source, row| lock(&rows[source]).copy_from_slice(row))?;
+    Ok(matrix)
+}

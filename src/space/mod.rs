@@ -1,0 +1,134 @@
+//! Metric measure spaces: a [`Geometry`] and a [`Measure`].
+
+pub mod diameter;
+mod geometry;
+mod measure;
+mod network;
+mod oracle;
+pub mod ordering;
+mod points;
+mod table;
+mod view;
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+pub use geometry::{Geometry, Lookup, RowVisitor, pair_cost};
+pub use measure::{Measure, Urn, stretch};
+pub use network::Network;
+pub use oracle::{Callback, Oracle};
+pub use points::Points;
+pub use table::Table;
+pub use view::View;
+
+use crate::Result;
+use crate::random::Key;
+use crate::runtime::{Context, Task, cached};
+
+/// The memory that all spaces together may hold in tables built for them. Past it, a table lasts
+/// for one call.
+const KEPT_TABLE_BUDGET: usize = 256 << 20;
+
+static KEPT_TABLE_BYTES: AtomicUsize = AtomicUsize::new(0);
+
+/// A space, and what has been worked out about it so far. It never changes in any visible way.
+pub struct Space {
+    geometry: Arc<dyn Geometry>,
+    measure: Measure,
+    table: OnceLock<KeptTable>,
+    fingerprint: OnceLock<Key>,
+    diameter: OnceLock<f64>,
+    mean: OnceLock<f64>,
+    listed_urn: OnceLock<Urn>,
+    canonical_urn: OnceLock<Option<Urn>>,
+    histogram: OnceLock<Option<Law>>,
+}
+
+/// A weighted law on the line, in no particular order.
+#[derive(Clone, Default)]
+pub struct Law {
+    /// Where the atoms are.
+    pub values: Vec<f64>,
+    /// Their relative masses.
+    pub masses: Vec<f64>,
+}
+
+struct KeptTable(Arc<Table>);
+
+impl KeptTable {
+    fn within_budget(table: &Arc<Table>) -> Option<Self> {
+        let claim =
+            |held: usize| Some(held + table.bytes()).filter(|&sum| sum <= KEPT_TABLE_BUDGET);
+        KEPT_TABLE_BYTES.fetch_update(Relaxed, Relaxed, claim).ok().map(|_| Self(table.clone()))
+    }
+}
+
+impl Drop for KeptTable {
+    fn drop(&mut self) {
+        KEPT_TABLE_BYTES.fetch_sub(self.0.bytes(), Relaxed);
+    }
+}
+
+impl Space {
+    /// Puts `masses`, or else the uniform measure, on a geometry.
+    pub fn new(geometry: impl Geometry, masses: Option<&[f64]>) -> Result<Self> {
+        Ok(Self {
+            measure: Measure::new(geometry.point_count(), masses)?,
+            geometry: Arc::new(geometry),
+            table: OnceLock::new(),
+            fingerprint: OnceLock::new(),
+            diameter: OnceLock::new(),
+            mean: OnceLock::new(),
+            listed_urn: OnceLock::new(),
+            canonical_urn: OnceLock::new(),
+            histogram: OnceLock::new(),
+        })
+    }
+
+    /// The geometry as it was given.
+    pub fn geometry(&self) -> &dyn Geometry {
+        &*self.geometry
+    }
+
+    /// The measure.
+    pub fn measure(&self) -> &Measure {
+        &self.measure
+    }
+
+    /// Readies the space for many queries, by tabulating it if it is small and slow.
+    pub fn view(&self, context: &Context) -> Result<View<'_>> {
+        if let Some(kept) = self.table.get() {
+            return Ok(View::new(self, kept.0.clone()));
+        }
+        let Some(table) = self.geometry.tabulate(context)?.map(Arc::new) else {
+            return Ok(View::new(self, self.geometry.clone()));
+        };
+        if let Some(kept) = KeptTable::within_budget(&table) {
+            self.table.get_or_init(|| kept);
+        }
+        Ok(View::new(self, table))
+    }
+
+    /// The largest distance between two points, with or without mass. See [`Geometry::diameter`].
+    pub fn diameter(&self, context: &Context) -> Result<f64> {
+        self.diameter
+            .get()
+            .map_or_else(|| self.view(context)?.diameter(context), |&known| Ok(known))
+    }
+
+    /// A hash of the geometry and the measure.
+    pub fn fingerprint(&self, context: &Context) -> Result<Key> {
+        let masses = self.measure.uneven().unwrap_or_default();
+        cached(&self.fingerprint, || Ok(self.geometry.fingerprint(context)?.hashing(masses)))
+            .copied()
+    }
+
+    /// Wraps `item` for scheduling, as `work` on this space plus whatever the space needs first.
+    pub fn task<T>(&self, item: T, work: f64) -> Task<T> {
+        let is_fast = self.table.get().is_some() || self.geometry.as_lookup().is_some();
+        let is_known = self.canonical_urn.get().is_some() || self.fingerprint.get().is_some();
+        let rows = if is_fast && is_known { 0 } else { self.geometry.point_count().min(300) };
+        let work = work + rows as f64 * self.geometry.row_cost();
+        Task { item, work, pinned: self.geometry.is_foreign() }
+    }
+}

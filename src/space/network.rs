@@ -1,0 +1,138 @@
+//! The nodes of a graph under shortest-path distance.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use super::geometry::{Geometry, RowVisitor, matrix_from_rows};
+use super::table::mirror;
+use super::{Table, diameter};
+use crate::Result;
+use crate::graph::{Paths, UNREACHED};
+use crate::random::Key;
+use crate::runtime::{Context, cached, lock};
+
+/// The most nodes for which all distances are tabulated, with equal and with unequal lengths.
+const TABLE_LIMITS: (usize, usize) = (4096, 2048);
+
+/// Unreachable pairs are put *far*: at the largest finite distance plus the longest edge of a
+/// minimum spanning forest, or at 2 if there is no edge.
+pub struct Network {
+    paths: Arc<Paths>,
+    far: OnceLock<f64>,
+}
+
+impl Network {
+    /// The geometry of a graph.
+    pub fn new(paths: Arc<Paths>) -> Self {
+        Self { paths, far: OnceLock::new() }
+    }
+
+    /// The graph.
+    pub fn paths(&self) -> &Arc<Paths> {
+        &self.paths
+    }
+
+    fn is_connected(&self) -> bool {
+        self.paths.components().sizes().len() == 1
+    }
+
+    /// The distance of unreachable pairs, in the graph's units.
+    fn far(&self, context: &Context) -> Result<f64> {
+        let graph = self.paths.graph();
+        let compute = || match graph.bottleneck(context)? {
+            Some(edge) => Ok(diameter::of_components(&self.paths, context)? + edge / graph.unit()),
+            None => Ok(2.0),
+        };
+        if self.is_connected() { Ok(f64::INFINITY) } else { cached(&self.far, compute).copied() }
+    }
+
+    /// The map from a search's result to a distance.
+    fn finisher(&self, context: &Context) -> Result<impl Fn(f64) -> f64 + use<>> {
+        let (far, unit) = (self.far(&context.part(0.1))?, self.paths.graph().unit());
+        Ok(move |found| unit * if found == f64::INFINITY { far } else { found })
+    }
+}
+
+impl Geometry for Network {
+    fn point_count(&self) -> usize {
+        self.paths.graph().node_count()
+    }
+
+    fn fingerprint(&self, _: &Context) -> Result<Key> {
+        Ok(self.paths.graph().fingerprint())
+    }
+
+    fn row_cost(&self) -> f64 {
+        self.paths.row_cost()
+    }
+
+    fn tuples(
+        &self,
+        points: &[u32],
+        order: usize,
+        out: &mut [f64],
+        context: &Context,
+    ) -> Result<()> {
+        let finish = self.finisher(context)?;
+        self.paths.tuples(points, order, out, context)?;
+        out.iter_mut().for_each(|distance| *distance = finish(*distance));
+        Ok(())
+    }
+
+    fn rows(&self, sources: &[u32], context: &Context, visit: RowVisitor) -> Result<()> {
+        if self.is_connected() && self.paths.graph().unit() == 1.0 {
+            return self.paths.rows(sources, context, visit);
+        }
+        let (finish, spare_rows) = (self.finisher(context)?, Mutex::new(Vec::new()));
+        self.paths.rows(sources, context, &|position, found| {
+            let mut row: Vec<f64> = lock(&spare_rows).pop().unwrap_or_default();
+            row.clear();
+            row.extend(found.iter().copied().map(&finish));
+            visit(position, &row);
+            lock(&spare_rows).push(row);
+        })
+    }
+
+    fn matrix(&self, context: &Context) -> Result<Vec<f64>> {
+        let mut matrix = matrix_from_rows(self, context)?;
+        // A path's lengths add up to slightly different sums from its two ends.
+        if self.paths.graph().is_weighted() {
+            mirror(&mut matrix, self.point_count(), context, |_, _, _| Ok(()))?;
+        }
+        Ok(matrix)
+    }
+
+    fn diameter(&self, context: &Context) -> Result<f64> {
+        let units = match self.is_connected() {
+            true => diameter::of_components(&self.paths, context)?,
+            false => self.far(context)?,
+        };
+        Ok(units * self.paths.graph().unit())
+    }
+
+    fn tabulate(&self, context: &Context) -> Result<Option<Table>> {
+        let (graph, len) = (self.paths.graph(), self.point_count());
+        if len > if graph.is_weighted() { TABLE_LIMITS.1 } else { TABLE_LIMITS.0 } {
+            return Ok(None);
+        }
+        let Some(mut hops) = self.paths.hop_table(context)? else {
+            return Table::from_symmetric(self.matrix(context)?, len).map(Some);
+        };
+        if !self.is_connected() {
+            let far = self.far(context)? as u8;
+            hops.iter_mut().for_each(|hops| *hops = if *hops == UNREACHED { far } else { *hops });
+        }
+        Ok(Some(Table::from_hops(hops, len, graph.unit())))
+    }
+
+    fn prefers_rows(
+        &self,
+        count: usize,
+        order: usize,
+        sources: usize,
+        context: &Context,
+    ) -> Result<bool> {
+        let distinct = self.point_count().min(count * (order - 1));
+        let (_, cost) = self.paths.plan(count, order, distinct, context)?;
+        Ok(2.0 * sources as f64 * self.row_cost() < cost)
+    }
+}

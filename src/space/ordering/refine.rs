@@ -1,0 +1,198 @@
+//! Ranks the points by individualisation and refinement.
+//!
+//! Points sit in an ordered list of *cells*. Each cell in turn serves as a *splitter*: the other
+//! cells are split by their members' distances to it. When nothing splits any more, one tied point
+//! is singled out and refinement goes on. If those tied points were equivalent, as they nearly
+//! always are, the ranking is the same for every listing of the space, up to an isometry.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::mem::take;
+use std::ops::Range;
+
+use crate::Result;
+use crate::kernels::points::Query;
+use crate::law::range;
+use crate::random::Key;
+use crate::runtime::Context;
+use crate::space::{Lookup, View, pair_cost};
+
+/// Keys are about 1 in size, and are tied when closer than this: above `f32` rounding of the input.
+const TOLERANCE: f64 = 1e-6;
+
+/// The work, in nanoseconds, allowed before and again after refinement is cut short.
+const BUDGET: f64 = 6e7;
+
+struct Partition<'a> {
+    lookup: &'a dyn Lookup,
+    /// The cells, one after another. A cell is known by where it starts.
+    points: Vec<u32>,
+    sizes: Vec<u32>,
+    /// The cells of several points, and their members gathered in one list.
+    open: Vec<usize>,
+    active: Vec<u32>,
+    /// The cells that have yet to serve as splitters, by size and start. Some entries are stale.
+    queue: BinaryHeap<Reverse<(u32, usize)>>,
+    is_queued: Vec<bool>,
+}
+
+/// The support, by rank. `spreads` are the points' mean squared distances.
+pub fn rank(
+    view: &View,
+    lookup: &dyn Lookup,
+    spreads: &[f64],
+    context: &Context,
+) -> Result<Vec<u32>> {
+    let measure = view.measure();
+    let mut partition = Partition::new(lookup, measure.support()?);
+    let masses =
+        || partition.points.iter().map(|&point| (measure.mass(point), spreads[point as usize]));
+    let mean_spread = masses().map(|(mass, spread)| mass * spread).sum::<f64>()
+        / masses().map(|(mass, _)| mass).sum::<f64>();
+    let inverse_scale = mean_spread.max(f64::MIN_POSITIVE).sqrt().recip();
+
+    let mut keys = Vec::new();
+    keys.extend(
+        partition.active.iter().map(|&point| -spreads[point as usize] * inverse_scale.powi(2)),
+    );
+    partition.split(&keys, TOLERANCE);
+    keys.clear();
+    keys.extend(partition.active.iter().map(|&point| measure.mass(point)));
+    partition.split(&keys, TOLERANCE);
+
+    // Among equivalent points any choice is right. Among others the listing must not decide.
+    let lottery = || Ok(view.space().fingerprint(context)?.named("ties"));
+    let allowance = BUDGET / pair_cost(lookup) + 32.0 * partition.points.len() as f64;
+    let (mut spent, mut distances) = (0.0, Vec::new());
+    while !partition.open.is_empty() {
+        context.check()?;
+        if spent > 2.0 * allowance {
+            partition.shuffle_open_cells(lottery()?);
+            break;
+        }
+        // Once the allowance is spent, only single points are worth the price of a splitter.
+        let affordable = ((allowance - spent) / partition.active.len() as f64).max(1.0) as usize;
+        let Some(splitter) = partition.next_splitter(affordable) else {
+            partition.single_out(lottery()?);
+            continue;
+        };
+        keys.clear();
+        keys.resize(partition.active.len(), 0.0);
+        distances.resize(keys.len(), 0.0);
+        for &source in &partition.points[splitter.clone()] {
+            lookup.answer(Query::From(source, &partition.active), &mut distances);
+            for (key, distance) in keys.iter_mut().zip(&distances) {
+                // Any curved function will do: its sum tells different sets of distances apart.
+                *key += (distance * inverse_scale + 0.618).recip();
+            }
+        }
+        spent += (splitter.len() * keys.len()) as f64;
+        partition.split(&keys, TOLERANCE * (splitter.len() as f64).sqrt());
+    }
+    Ok(partition.points)
+}
+
+impl<'a> Partition<'a> {
+    fn new(lookup: &'a dyn Lookup, points: Vec<u32>) -> Self {
+        let len = points.len();
+        let mut partition = Self {
+            lookup,
+            points,
+            sizes: vec![0; len],
+            open: Vec::new(),
+            active: Vec::new(),
+            queue: BinaryHeap::new(),
+            is_queued: vec![false; len],
+        };
+        partition.add_cell(0, len, true);
+        partition.gather_active();
+        partition
+    }
+
+    fn cell(&self, start: usize) -> Range<usize> {
+        start..start + self.sizes[start] as usize
+    }
+
+    /// Records a new cell. One of twins is closed at once, and acts through its first point.
+    fn add_cell(&mut self, start: usize, mut size: usize, as_splitter: bool) {
+        let (first, others) = (self.points[start], &self.points[start + 1..start + size]);
+        if others.iter().all(|&other| self.lookup.are_twins(first, other)) {
+            size = 1;
+        } else {
+            self.open.push(start);
+        }
+        self.sizes[start] = size as u32;
+        self.is_queued[start] = as_splitter;
+        if as_splitter {
+            self.queue.push(Reverse((size as u32, start)));
+        }
+    }
+
+    fn gather_active(&mut self) {
+        self.active.clear();
+        for &start in &self.open {
+            self.active.extend_from_slice(&self.points[start..][..self.sizes[start] as usize]);
+        }
+    }
+
+    /// The smallest cell that has not served yet, among those of at most `limit` points.
+    fn next_splitter(&mut self, limit: usize) -> Option<Range<usize>> {
+        while let Some(Reverse((size, start))) = self.queue.pop() {
+            let is_current = self.sizes[start] == size && take(&mut self.is_queued[start]);
+            if is_current && size as usize <= limit {
+                return Some(self.cell(start));
+            }
+        }
+        None
+    }
+
+    /// Splits every open cell by `keys`, one for each active point.
+    fn split(&mut self, mut keys: &[f64], tolerance: f64) {
+        let (mut has_changed, mut members) = (false, Vec::new());
+        for start in take(&mut self.open) {
+            let cell = self.cell(start);
+            let keys = keys.split_off(..cell.len()).unwrap_or_default();
+            let (low, high) = range(keys);
+            if high - low <= tolerance {
+                self.open.push(start);
+                continue;
+            }
+            has_changed = true;
+            members.clear();
+            members.extend(keys.iter().copied().zip(self.points[cell.clone()].iter().copied()));
+            members.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+            self.points[cell].iter_mut().zip(&members).for_each(|(slot, member)| *slot = member.1);
+
+            // Keys can be so dense that no gap reaches the tolerance, and must be cut all the same.
+            let gap = tolerance.min((high - low) / (4.1 * members.len() as f64));
+            let sizes = members.chunk_by(|a, b| b.0 - a.0 <= gap).map(<[_]>::len);
+            // If the whole has served, its largest part can tell nothing that the others cannot.
+            let mut spared = if self.is_queued[start] { None } else { sizes.clone().max() };
+            let mut next = start;
+            for size in sizes {
+                let is_spared = spared.take_if(|largest| *largest == size && size > 1).is_some();
+                self.add_cell(next, size, !is_spared);
+                next += size;
+            }
+        }
+        if has_changed {
+            self.gather_active();
+        }
+    }
+
+    /// Splits one point off the first open cell.
+    fn single_out(&mut self, lottery: Key) {
+        let members = &self.active[..self.sizes[self.open[0]] as usize];
+        let winner = members.iter().copied().min_by_key(|&point| lottery.with(point.into()).0);
+        let keys: Vec<_> =
+            self.active.iter().map(|&point| f64::from(Some(point) != winner)).collect();
+        self.split(&keys, TOLERANCE);
+    }
+
+    fn shuffle_open_cells(&mut self, lottery: Key) {
+        for &start in &self.open {
+            let cell = self.cell(start);
+            self.points[cell].sort_by_cached_key(|&point| lottery.with(point.into()).0);
+        }
+    }
+}

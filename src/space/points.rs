@@ -1,0 +1,113 @@
+//! A cloud of points with coordinates.
+
+use super::Measure;
+use super::geometry::{Geometry, Lookup, RowVisitor, look_up_rows, look_up_tuples};
+use crate::Result;
+use crate::error::{ensure, ensure_magnitude};
+use crate::kernels::Level;
+use crate::kernels::points::{self, Norm, Query};
+use crate::law::greater;
+use crate::random::Key;
+use crate::runtime::Context;
+
+/// The most points, and the most coordinates in all, that get a canonical order.
+const ORDER_LIMITS: (usize, usize) = (1 << 17, 1 << 24);
+
+/// Distances are computed from the coordinates when they are needed, and never stored.
+pub struct Points {
+    coordinates: Vec<f64>,
+    dimension: usize,
+    norm: Norm,
+}
+
+impl Points {
+    /// Takes over finite points, one after another. [`Norm::Angle`] needs unit vectors.
+    pub fn new(coordinates: Vec<f64>, dimension: usize, norm: Norm) -> Result<Self> {
+        ensure!(!coordinates.is_empty(), "points is empty; a space needs at least one point");
+        let len = coordinates.len() / dimension;
+        ensure!(len <= u32::MAX as usize, "there are {len} points; the limit is {}", u32::MAX);
+        let (first, mut extent) = (&coordinates[..dimension], 0.0);
+        for point in coordinates.chunks_exact(dimension) {
+            extent = point.iter().zip(first).map(|(a, b)| (a - b).abs()).fold(extent, greater);
+        }
+        ensure_magnitude(extent, "the extent of the points")?;
+        Ok(Self { coordinates, dimension, norm })
+    }
+
+    /// The arguments of [`new`](Self::new).
+    pub fn parts(&self) -> (&[f64], usize, Norm) {
+        (&self.coordinates, self.dimension, self.norm)
+    }
+}
+
+impl Geometry for Points {
+    fn point_count(&self) -> usize {
+        self.coordinates.len() / self.dimension
+    }
+
+    fn fingerprint(&self, _: &Context) -> Result<Key> {
+        Ok(Key(self.dimension as u64).with(self.norm as u64).hashing(&self.coordinates))
+    }
+
+    fn row_cost(&self) -> f64 {
+        let finish = if self.norm == Norm::Angle { 15.0 } else { 1.5 };
+        self.point_count() as f64 * (finish + 0.25 * self.dimension as f64)
+    }
+
+    fn tuples(
+        &self,
+        points: &[u32],
+        order: usize,
+        out: &mut [f64],
+        context: &Context,
+    ) -> Result<()> {
+        look_up_tuples(self, points, order, out, context)
+    }
+
+    fn rows(&self, sources: &[u32], context: &Context, visit: RowVisitor) -> Result<()> {
+        look_up_rows(self, sources, context, visit)
+    }
+
+    fn as_lookup(&self) -> Option<&dyn Lookup> {
+        Some(self)
+    }
+}
+
+impl Lookup for Points {
+    fn answer(&self, query: Query, out: &mut [f64]) {
+        points::distances(Level::new(), &self.coordinates, self.dimension, self.norm, query, out);
+    }
+
+    fn can_order(&self) -> bool {
+        self.point_count() <= ORDER_LIMITS.0 && self.coordinates.len() <= ORDER_LIMITS.1
+    }
+
+    /// The mean squared Euclidean distance is the squared distance to the centroid plus its mean.
+    ///
+    /// It also serves large clouds under the other norms, since every isometry of those is a
+    /// Euclidean one. Small clouds pay for the true value, and so agree with their own matrices.
+    fn spreads(&self, measure: &Measure) -> Option<Vec<f64>> {
+        if self.norm != Norm::Euclidean && self.point_count() <= 512 {
+            return None;
+        }
+        let points = || self.coordinates.chunks_exact(self.dimension);
+        let masses = || (0..self.point_count() as u32).map(|point| measure.mass(point));
+        // Measuring from one of the points keeps a large offset out of the sums.
+        let (origin, total) = (&self.coordinates[..self.dimension], masses().sum::<f64>());
+        let mut centroid = vec![0.0; self.dimension];
+        for (point, mass) in points().zip(masses()) {
+            for ((sum, x), origin) in centroid.iter_mut().zip(point).zip(origin) {
+                *sum += mass / total * (x - origin);
+            }
+        }
+        let squared_radius = |point: &[f64]| {
+            let gaps =
+                point.iter().zip(origin).zip(&centroid).map(|((x, origin), c)| x - origin - c);
+            gaps.map(|gap| gap * gap).sum::<f64>()
+        };
+        let radii: Vec<_> = points().map(squared_radius).collect();
+        let mean =
+            radii.iter().zip(masses()).map(|(radius, mass)| radius * mass).sum::<f64>() / total;
+        Some(radii.into_iter().map(|radius| radius + mean).collect())
+    }
+}

@@ -1,0 +1,249 @@
+//! Rows of delimited text into columns of numbers and names.
+//!
+//! The caller has decoded the text, made every line end in `\n`, and worked out its dialect.
+
+use std::borrow::Cow;
+
+use hashbrown::HashMap;
+
+use crate::error::ensure;
+use crate::runtime::Context;
+use crate::{Error, Result};
+
+/// The bytes of text in one unit of work.
+const PIECE: usize = 1 << 18;
+
+/// How a table is written.
+#[derive(Clone, Copy, Debug)]
+pub struct Dialect<'a> {
+    /// The ASCII character between fields, or `None` for any run of spaces and tabs.
+    pub separator: Option<u8>,
+    /// Whether a number's fraction follows a comma.
+    pub decimal_comma: bool,
+    /// The characters that make a line a comment when it starts with one.
+    pub comments: &'a [u8],
+    /// Whether a row may go on past the expected fields.
+    pub ragged: bool,
+}
+
+/// What to make of one field of each row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Nothing.
+    Skip,
+    /// A whole number, which may be spelled like `3.0`.
+    Integer,
+    /// A whole number with no leading zero: `07` and `7` may name different things.
+    Id,
+    /// A finite number.
+    Real,
+    /// Any text, which is numbered in order of appearance among the integers.
+    Name,
+}
+
+/// The fields of each type, row after row.
+#[derive(Debug, Default, PartialEq)]
+pub struct Columns {
+    /// The integers, ids and numbers of names.
+    pub integers: Vec<i64>,
+    /// The reals.
+    pub reals: Vec<f64>,
+    /// The distinct names.
+    pub names: Vec<String>,
+}
+
+/// Reads every row of `text`, whose first line has the number `first_line`. Empty rows are skipped.
+///
+/// ```
+/// use dmw::text::{Dialect, Kind, parse};
+/// let dialect = Dialect { separator: Some(b';'), decimal_comma: true, comments: b"#", ragged: false };
+/// let kinds = [Kind::Name, Kind::Real];
+/// let columns = dmw::runtime::unwatched(1, |context| parse("\"a;b\";1,5\n;\n", 1, dialect, &kinds, context));
+/// assert_eq!(columns.map(|c| (c.names, c.reals)).unwrap(), (vec!["a;b".into()], vec![1.5]));
+/// ```
+pub fn parse(
+    text: &str,
+    first_line: usize,
+    dialect: Dialect,
+    kinds: &[Kind],
+    context: &Context,
+) -> Result<Columns> {
+    // Names are numbered across the whole text, so it then goes in one piece.
+    let piece_len = if kinds.contains(&Kind::Name) { text.len() } else { PIECE };
+    let (mut pieces, mut rest, mut line) = (Vec::new(), text, first_line);
+    while !rest.is_empty() {
+        let tail = rest.as_bytes().get(piece_len..).unwrap_or_default();
+        let piece;
+        (piece, rest) =
+            rest.split_at(memchr::memchr(b'\n', tail).map_or(rest.len(), |at| piece_len + at));
+        pieces.push((piece, line));
+        line += memchr::memchr_iter(b'\n', piece.as_bytes()).count();
+    }
+    // Failures are gathered, not raised, so that the first bad line is always the one named.
+    let parts =
+        context.map(3.0 * text.len() as f64, pieces.into_iter(), |(piece, line), context| {
+            match parse_piece(piece, line, dialect, kinds, context) {
+                Err(error) if !matches!(error, Error::Invalid(_)) => Err(error),
+                outcome => Ok(outcome),
+            }
+        })?;
+    let mut columns = Columns::default();
+    for part in parts {
+        let mut part = part?;
+        columns.integers.append(&mut part.integers);
+        columns.reals.append(&mut part.reals);
+        columns.names.append(&mut part.names);
+    }
+    Ok(columns)
+}
+
+fn parse_piece(
+    text: &str,
+    first_line: usize,
+    dialect: Dialect,
+    kinds: &[Kind],
+    context: &Context,
+) -> Result<Columns> {
+    let (mut columns, mut numbers, mut row) = (Columns::default(), HashMap::new(), Vec::new());
+    let mut start = 0;
+    for (end, line) in
+        memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]).zip(first_line..)
+    {
+        context.check_at(line)?;
+        split(&text[start..end], dialect, &mut row);
+        start = end + 1;
+        if row.is_empty() {
+            continue;
+        }
+        let (found, expected) = (row.len(), kinds.len());
+        let needed = kinds.iter().rposition(|&kind| kind != Kind::Skip).map_or(0, |last| last + 1);
+        let is_complete = found >= if dialect.separator.is_some() { needed } else { expected };
+        ensure!(
+            is_complete && (found <= expected || dialect.ragged),
+            "line {line} has {found} fields, but {expected} are expected"
+        );
+        for (index, (&field, kind)) in row.iter().zip(kinds).enumerate() {
+            let bad = |what| {
+                Error::Invalid(format!(
+                    "line {line}: field {} is {field:?}, which is not {what}",
+                    index + 1
+                ))
+            };
+            match kind {
+                Kind::Skip => {}
+                Kind::Id if matches!(field.as_bytes(), [b'0', b'0'..=b'9', ..]) => {
+                    return Err(bad("an id"));
+                }
+                Kind::Integer | Kind::Id => columns
+                    .integers
+                    .push(integer(field, dialect).ok_or_else(|| bad("a whole number"))?),
+                Kind::Real => {
+                    columns.reals.push(real(field, dialect).ok_or_else(|| bad("a finite number"))?)
+                }
+                Kind::Name if field.is_empty() => return Err(bad("a name")),
+                Kind::Name => columns.integers.push(*numbers.entry(field).or_insert_with(|| {
+                    columns.names.push(field.replace("\"\"", "\""));
+                    columns.names.len() as i64 - 1
+                })),
+            }
+        }
+    }
+    Ok(columns)
+}
+
+/// The fields of one line, trimmed and unquoted, without any empty ones at its end.
+/// A comment has no fields, and a `#` after white space starts one in a space-separated line.
+pub fn split<'a>(line: &'a str, dialect: Dialect, fields: &mut Vec<&'a str>) {
+    fields.clear();
+    let bytes = line.as_bytes();
+    let is_padding = |byte: u8| byte.is_ascii_whitespace() && Some(byte) != dialect.separator;
+    let is_end = |byte: u8| dialect.separator.map_or(byte.is_ascii_whitespace(), |end| byte == end);
+    let skip = |from: usize, goes_on: &dyn Fn(u8) -> bool| {
+        from + bytes[from..].iter().take_while(|&&byte| goes_on(byte)).count()
+    };
+    let mut at = 0;
+    while at < bytes.len() {
+        let start = skip(at, &is_padding);
+        let Some(first) = bytes.get(start) else { break };
+        let is_remark = *first == b'#'
+            && dialect.separator.is_none()
+            && bytes.get(start + 1).is_none_or(u8::is_ascii_whitespace);
+        if is_remark || (at == 0 && dialect.comments.contains(first)) {
+            break;
+        }
+        let closing = if *first == b'"' { closing_quote(bytes, start) } else { None };
+        let end = skip(closing.unwrap_or(start), &|byte| !is_end(byte));
+        let field = line[start..end].trim_ascii_end();
+        let is_quoted = closing == Some(start + field.len().max(1) - 1);
+        fields.push(if is_quoted { &field[1..field.len() - 1] } else { field });
+        at = end + 1;
+    }
+    while fields.last() == Some(&"") {
+        fields.pop();
+    }
+}
+
+fn closing_quote(bytes: &[u8], opening: usize) -> Option<usize> {
+    let mut at = opening + 1;
+    loop {
+        at += memchr::memchr(b'"', &bytes[at..])?;
+        if bytes.get(at + 1) != Some(&b'"') {
+            return Some(at);
+        }
+        at += 2;
+    }
+}
+
+fn real(field: &str, dialect: Dialect) -> Option<f64> {
+    let spelled = match dialect.decimal_comma {
+        // Beside decimal commas, a point could only group thousands.
+        true if field.contains('.') => return None,
+        true => Cow::Owned(field.replace(',', ".")),
+        false => Cow::Borrowed(field),
+    };
+    spelled.parse().ok().filter(|value: &f64| value.is_finite())
+}
+
+fn integer(field: &str, dialect: Dialect) -> Option<i64> {
+    let is_exact = |value: &f64| value.fract() == 0.0 && value.abs() < (1_u64 << 53) as f64;
+    field.parse().ok().or_else(|| real(field, dialect).filter(is_exact).map(|value| value as i64))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::runtime::unwatched;
+
+    const SPACED: Dialect =
+        Dialect { separator: None, decimal_comma: false, comments: b"#", ragged: false };
+
+    #[test]
+    fn long_texts_keep_their_order_and_line_numbers() {
+        let mut text: String = (0..200_000).map(|n| format!("{n} {n}.5\n")).collect();
+        let read =
+            |text: &str| unwatched(3, |c| parse(text, 1, SPACED, &[Kind::Id, Kind::Real], c));
+        assert!(read(&text).unwrap().integers.into_iter().eq(0..200_000));
+        text.push_str("\n7 seven\n");
+        let message = "line 200002: field 2 is \"seven\", which is not a finite number";
+        assert_eq!(read(&text).unwrap_err().to_string(), message);
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(2000))]
+
+        #[test]
+        fn any_text_gives_whole_rows_or_an_error(
+            text in "[-0-9eé\",;.# \t\n]{0,40}",
+            separator in prop::option::of(prop::sample::select(&b",;\t"[..])),
+            decimal_comma: bool,
+        ) {
+            let dialect = Dialect { separator, decimal_comma, ..SPACED };
+            match unwatched(1, |c| parse(&text, 1, dialect, &[Kind::Name, Kind::Real], c)) {
+                Ok(columns) => prop_assert_eq!(columns.integers.len(), columns.reals.len()),
+                Err(error) => prop_assert!(error.to_string().starts_with("line ")),
+            }
+        }
+    }
+}
