@@ -1,0 +1,105 @@
+"""Checks on arguments. Each error names the argument, what arrived and what would do."""
+
+from __future__ import annotations
+
+import math
+from numbers import Integral, Real
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.uint32]
+
+T = TypeVar("T")
+
+
+def whole(name: str, value: object, low: int, high: int, otherwise: str = "") -> int:
+    """An integer from ``low`` to ``high``. ``otherwise`` words what else is allowed."""
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        if low <= int(value) <= high:
+            return int(value)
+        error: type[Exception] = ValueError
+    else:
+        error = ValueError if otherwise and isinstance(value, str) else TypeError
+    raise error(f"{name} is {value!r}; it must be an integer from {low} to {high}{otherwise}")
+
+
+def exponent(p: object) -> float:
+    """A finite real number that is at least 1."""
+    if isinstance(p, bool) or not isinstance(p, Real):
+        raise TypeError(f"p is {p!r}; it must be a number that is at least 1")
+    if not 1 <= float(p) < math.inf:
+        raise ValueError(f"p is {p!r}; it must be finite and at least 1")
+    return int(float(p)) if isinstance(p, Integral) else float(p)
+
+
+def choice(name: str, value: T, *allowed: str | None) -> T:
+    """One of a few strings."""
+    if not (value is None or isinstance(value, str)) or value not in allowed:
+        raise ValueError(f"{name} is {value!r}; it must be one of {', '.join(map(repr, allowed))}")
+    return value
+
+
+def array(name: str, values: Any) -> NDArray[Any]:
+    """``np.asarray``, refusing what that would silently misread."""
+    if isinstance(values, np.ma.MaskedArray) and values.mask.any():
+        raise ValueError(f"{name} has masked entries; fill or drop them first")
+    if hasattr(values, "tocoo"):
+        raise TypeError(
+            f"{name} is a sparse matrix; use .toarray(), or Space.from_graph for a graph"
+        )
+    try:
+        return np.asarray(values)
+    except ValueError as error:
+        raise ValueError(f"{name} is not a rectangular array: {error}") from None
+
+
+def floats(name: str, values: ArrayLike, *ndims: int) -> Floats:
+    """Native, aligned, C-ordered float64, with one of the given numbers of dimensions."""
+    found = array(name, values)
+    if found.dtype.kind not in "biufO":
+        raise TypeError(f"{name} holds {found.dtype} values; it must hold real numbers")
+    if found.ndim not in ndims:
+        wanted = " or ".join(f"{ndim}-D" for ndim in ndims)
+        raise ValueError(f"{name} has shape {found.shape}; it must be {wanted}")
+    try:
+        return np.require(found, np.float64, "CA")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise TypeError(f"{name} must hold real numbers: {error}") from None
+
+
+def finite(name: str, values: Floats) -> Floats:
+    """The same array, if it has no NaN or infinity."""
+    is_finite = np.isfinite(values)
+    if not is_finite.all():
+        raise ValueError(f"{first_entry(name, values, ~is_finite)}; {name} must be finite")
+    return values
+
+
+def indices(name: str, values: Any, count: int, things: str) -> Indices:
+    """Whole numbers from 0 to ``count - 1``. The range is checked before the cast."""
+    found = array(name, values)
+    if found.size == 0:
+        return np.zeros(found.shape, np.uint32)
+    if found.dtype.kind not in "iuf":
+        raise TypeError(f"{name} holds {found.dtype} values; it must hold the indices of {things}")
+    is_fraction = found.dtype.kind == "f" and found != np.floor(found)
+    if np.any(is_fraction) or found.min() < 0 or found.max().item() >= count:
+        entry = first_entry(name, found, is_fraction | (found < 0) | (found.astype(float) >= count))
+        raise ValueError(f"{entry}, but the {count} {things} are numbered from 0 to {count - 1}")
+    return np.require(found, np.uint32, "CA")
+
+
+def first_entry(name: str, values: NDArray[Any], is_bad: Any) -> str:
+    """Words like ``points[3, 1] is nan`` for the first entry marked."""
+    position = np.unravel_index(np.argmax(is_bad), values.shape)
+    place = f"[{', '.join(map(str, position))}]" if position else ""
+    return f"{name}{place} is {values[position]}"
+
+
+def frozen(values: NDArray[Any]) -> NDArray[Any]:
+    """The same array, made read-only."""
+    values.flags.writeable = False
+    return values

@@ -1,0 +1,70 @@
+"""The threads and the progress bar of one call."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Callable
+from typing import Any, Self
+
+from dmw._checks import whole
+
+_BAR_DELAY = 1.0
+_MAX_WORKERS = 1024
+
+
+class Run:
+    """What the core needs to know about a call. Use it as a context manager.
+
+    ``describe`` gives the name of the space at a position, for error messages.
+    """
+
+    __slots__ = ("_bar", "_due", "_end", "_progress", "_start", "describe", "report", "workers")
+
+    def __init__(
+        self,
+        workers: int | None = None,
+        progress: bool | None = None,
+        describe: Callable[[int], str] | None = ("x", "y").__getitem__,
+    ) -> None:
+        if progress not in (None, True, False):
+            raise TypeError(f"progress is {progress!r}; it must be None, True or False")
+        self.workers = None if workers is None else whole("workers", workers, 1, _MAX_WORKERS)
+        self.describe = describe
+        self.report = self._report if progress or progress is None else None
+        self._progress = progress
+        self._due = 0.0 if progress else time.monotonic() + _BAR_DELAY
+        self._bar: Any = None
+        self._start, self._end = 0.0, 1.0
+
+    def until(self, fraction: float) -> Self:
+        """Make the next call into the core fill the bar up to ``fraction``."""
+        self._start, self._end = self._end % 1.0, fraction
+        return self
+
+    def _report(self, done: float) -> None:
+        if self._bar is None:
+            if time.monotonic() < self._due or not (self._progress or _is_watched()):
+                return
+            from tqdm.auto import tqdm
+
+            layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+            self._bar = tqdm(
+                desc="dmw", total=1.0, bar_format=layout, miniters=0, leave=bool(self._progress)
+            )
+        reached = min(self._start + done * (self._end - self._start), 1.0)
+        self._bar.update(max(reached - self._bar.n, 0.0))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        if failure is None and (self._progress or self._bar is not None):
+            self.until(1.0)._report(1.0)
+        if self._bar is not None:
+            self._bar.close()
+        self.report = None  # It refers back to this object.
+
+
+def _is_watched() -> bool:
+    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())

@@ -1,0 +1,238 @@
+"""Methods: the only place where parameters live."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from dmw import _checks, _core
+from dmw._checks import Floats
+from dmw.space import as_space
+
+Normalize: TypeAlias = Literal["diameter", "mean"] | None
+OrderWeights: TypeAlias = Literal["inverse", "sqrt_inverse", "uniform"] | Sequence[float]
+
+MAX_ORDER = 128
+MAX_SAMPLES = 10**8
+
+_WEIGHT_POWERS = {"inverse": -1.0, "sqrt_inverse": -0.5, "uniform": 0.0}
+
+
+@dataclass(frozen=True)
+class Sliced:
+    """Sliced multi-scale DMW, the default method.
+
+    For each order n it draws K tuples of n points from each space, projects their distance
+    vectors on L directions θ, and compares the projected laws::
+
+        distance = sum over n of  weight[n] * (mean over θ of  W_p(θ·X, θ·Y) ** p) ** (1 / p)
+
+    The result is an estimate: it can fall on either side of its population value, and above GW.
+
+    Parameters
+    ----------
+    orders
+        The tuple sizes n, from 2 to 128. Points are drawn with replacement.
+    order_weights
+        ``"inverse"`` (1/n), ``"sqrt_inverse"``, ``"uniform"``, or a number for each order. They
+        are scaled to sum to 1.
+    p
+        The exponent, at least 1.
+    n_samples
+        K. ``"all"`` lists every tuple, which gives the population value on small spaces.
+    n_projections
+        L. Order 2 has a single direction.
+    n_quantiles
+        How many block means of each direction's quantile function to keep; order 2 keeps eight
+        times as many. This never raises the distance. ``None`` keeps all K values.
+    directions
+        ``"orthogonal"``: stacked orthonormal frames. ``"sphere"``: independent unit vectors.
+        ``"dual"``: scaled so that the population value is at most GW_p (Proposition 5.14).
+    sampling
+        ``"balanced"``: low-discrepancy tuples along an order derived from the geometry, and the
+        exact law at order 2 where that is cheap. ``"iid"``: independent tuples (Algorithm 1).
+    normalize
+        Divide each space's distances by its ``"diameter"`` or its ``"mean"`` distance.
+    seed
+        Fixes the directions and the tuples.
+
+    Examples
+    --------
+    >>> from dmw import Space, distance
+    >>> x, y = Space.from_distances([1.0]), Space.from_distances([4.0])
+    >>> distance(x, y, Sliced(orders=(2,)))
+    1.5
+    """
+
+    orders: Sequence[int] = (2, 3, 4, 6)
+    order_weights: OrderWeights = "inverse"
+    p: float = 1
+    n_samples: int | Literal["all"] = 2048
+    n_projections: int = 32
+    n_quantiles: int | None = 32
+    directions: Literal["orthogonal", "sphere", "dual"] = "orthogonal"
+    sampling: Literal["balanced", "iid"] = "balanced"
+    normalize: Normalize = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        _checks.choice("directions", self.directions, "orthogonal", "sphere", "dual")
+        _checks.choice("sampling", self.sampling, "balanced", "iid")
+        orders = _orders(self.orders)
+        _settle(
+            self,
+            orders=orders,
+            order_weights=_order_weights(self.order_weights, len(orders)),
+            n_projections=_checks.whole("n_projections", self.n_projections, 1, 10**6),
+            n_quantiles=None
+            if self.n_quantiles is None
+            else _checks.whole("n_quantiles", self.n_quantiles, 1, 10**6, ", or None"),
+        )
+
+    @property
+    def weights(self) -> tuple[float, ...]:
+        """The weight of each order. They sum to 1."""
+        given = self.order_weights
+        raw = [n ** _WEIGHT_POWERS[given] for n in self.orders] if isinstance(given, str) else given
+        scaled = [weight / max(raw) for weight in raw]
+        return tuple(weight / math.fsum(scaled) for weight in scaled)
+
+    def sample(self, space: Any, order: int) -> Floats:
+        """The (K, N) distance vectors used for one order, with pairs as in ``np.triu_indices``.
+
+        Where the exact law of order 2 is used, these are its K block means. With
+        ``n_samples="all"`` they are those of every tuple of points that have mass, the last point
+        changing fastest, and each weighs the product of its points' masses.
+        """
+        order = _checks.whole("order", order, 2, MAX_ORDER)
+        values = compiled(self).sample(as_space(space, "space")._core, order)
+        return values.reshape(-1, math.comb(order, 2))
+
+    def projections(self, order: int) -> Floats:
+        """The (L, N) directions used for one order. They depend on the method alone."""
+        order = _checks.whole("order", order, 2, MAX_ORDER)
+        return compiled(self).projections(order).reshape(-1, math.comb(order, 2))
+
+    def _compile(self) -> _core.Method:
+        return _core.Method.sliced(
+            list(zip(self.orders, self.weights, strict=True)),
+            self.p,
+            _count(self.n_samples),
+            self.n_projections,
+            self.n_quantiles,
+            self.directions,
+            self.sampling == "balanced",
+            self.normalize,
+            self.seed,
+        )
+
+
+@dataclass(frozen=True)
+class Profile:
+    """The law of the points' own distance laws. It follows GW more closely than ``Sliced``.
+
+    Each point gets Q block means of the quantile function of its distance to a random point.
+    Each of those Q columns then gets Q block means of its own quantile function. Over the Q * Q
+    entries::
+
+        distance = (mean of |difference| ** p) ** (1 / p)
+
+    When it is exact this uses no randomness, and is at most GW_p up to rounding.
+
+    Parameters
+    ----------
+    p
+        The exponent, at least 1.
+    n_quantiles
+        Q, up to 1,024.
+    n_samples
+        Spaces of up to this many points are done exactly, as are all with ``"all"``. From a
+        larger space this many points are drawn by the measure, each with all its distances.
+    normalize
+        Divide each space's distances by its ``"diameter"`` or its ``"mean"`` distance.
+    seed
+        Fixes the points drawn.
+
+    Examples
+    --------
+    >>> from dmw import Space, distance
+    >>> distance(Space.from_distances([1.0]), Space.from_distances([4.0]), Profile())
+    1.5
+    """
+
+    p: float = 1
+    n_quantiles: int = 32
+    n_samples: int | Literal["all"] = 1024
+    normalize: Normalize = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        _settle(self, n_quantiles=_checks.whole("n_quantiles", self.n_quantiles, 1, 1024))
+
+    def _compile(self) -> _core.Method:
+        count = _count(self.n_samples)
+        return _core.Method.profile(self.p, self.n_quantiles, count, self.normalize, self.seed)
+
+
+Method: TypeAlias = Sliced | Profile
+
+
+def compiled(method: Method) -> _core.Method:
+    """The method in the core's terms, with its directions drawn."""
+    if not isinstance(method, Method):
+        raise TypeError(
+            f"method is {method!r}; it must be an instance such as Sliced() or Profile()"
+        )
+    return _compile(method)
+
+
+@lru_cache(maxsize=32)
+def _compile(method: Method) -> _core.Method:
+    return method._compile()
+
+
+def _settle(method: Method, **fields: Any) -> None:
+    """Check the fields that all methods have, and store those and ``fields`` as plain values."""
+    _checks.choice("normalize", method.normalize, None, "diameter", "mean")
+    fields["p"] = _checks.exponent(method.p)
+    fields["seed"] = _checks.whole("seed", method.seed, 0, 2**64 - 1)
+    if not (isinstance(method.n_samples, str) and method.n_samples == "all"):
+        fields["n_samples"] = _checks.whole(
+            "n_samples", method.n_samples, 1, MAX_SAMPLES, ", or 'all'"
+        )
+    for name, value in fields.items():
+        object.__setattr__(method, name, value)
+
+
+def _count(n_samples: int | Literal["all"]) -> int | None:
+    return None if n_samples == "all" else n_samples
+
+
+def _orders(given: Any) -> tuple[int, ...]:
+    listed = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    orders = tuple(_checks.whole(f"orders[{i}]", n, 2, MAX_ORDER) for i, n in enumerate(listed))
+    if not orders or len(set(orders)) < len(orders):
+        raise ValueError(f"orders is {orders}; it must list at least one order, and each only once")
+    return orders
+
+
+def _order_weights(given: Any, count: int) -> Any:
+    if isinstance(given, str):
+        return _checks.choice("order_weights", given, *_WEIGHT_POWERS)
+    weights = _checks.floats("order_weights", given, 1)
+    if (
+        len(weights) != count
+        or not np.isfinite(weights).all()
+        or weights.min() < 0
+        or not weights.any()
+    ):
+        raise ValueError(
+            f"order_weights is {given!r}; it needs a finite, non-negative number for each of the "
+            f"{count} orders, and not all of them zero"
+        )
+    return tuple(weights.tolist())

@@ -1,0 +1,76 @@
+"""Neurons in the SWC format: rows of id, type, x, y, z, radius and parent."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dmw import _checks, _core, _shapes
+from dmw._checks import Floats, Indices
+from dmw.readers._table import Table
+from dmw.space import Disconnected, Space, assemble, from_indexed_edges, masses_of
+
+
+def read_swc(
+    text: str,
+    *,
+    metric: Literal["euclidean", "geodesic"] = "euclidean",
+    measure: Any = "length",
+    disconnected: Disconnected | None = None,
+    decimal: str | None = None,
+) -> Space:
+    """Nodes are the ids and labels are the types. ``"length"`` gives each node half its segments."""
+    _checks.choice("metric", metric, "euclidean", "geodesic")
+    _checks.choice("disconnected", disconnected, None, "far", "largest", "raise")
+    table = Table(text, decimal=decimal)
+    if table.width < 7:
+        raise ValueError(
+            f"its rows have {table.width} fields, not id, type, x, y, z, radius and parent"
+        )
+    integers, points, _ = table.columns("iirrr-i".ljust(table.width, "-"), table.header_rows())
+    ids, types, parents = integers.T
+    edges = _segments(ids, parents)
+    lengths = _shapes.edge_lengths(points, edges)
+    cable = np.bincount(edges.ravel(), np.repeat(lengths, 2), len(ids))
+    if isinstance(measure, str):
+        _checks.choice("measure", measure, "length")
+        if not cable.any() and np.ptp(points, axis=0).any():
+            raise ValueError(
+                "its segments have no length; pass measure=None to weigh nodes equally"
+            )
+        measure = cable if cable.any() else None
+
+    if metric == "euclidean":
+        return assemble(
+            _core.Space.from_points(points, "euclidean", masses_of(measure)), ids.copy(), types
+        )
+    if disconnected is None:
+        _require_one_tree(edges, cable if cable.any() else np.ones(len(ids)))
+    return from_indexed_edges(ids.copy(), edges, lengths, measure, disconnected or "far", types)
+
+
+def _segments(ids: NDArray[np.int64], parents: NDArray[np.int64]) -> Indices:
+    """The positions of each child and its parent."""
+    order = np.argsort(ids, kind="stable")
+    ranked = ids[order]
+    for repeated in ranked[1:][ranked[1:] == ranked[:-1]][:1]:
+        raise ValueError(f"the id {repeated} is used by more than one row")
+    # Some writers give a root the parent 0 when the ids start at 1.
+    children = np.flatnonzero(parents >= (0 if ranked[0] <= 0 else 1))
+    found = order[np.searchsorted(ranked, parents[children]).clip(max=len(ids) - 1)]
+    for orphan in children[ids[found] != parents[children]][:1]:
+        raise ValueError(f"node {ids[orphan]} has the parent {parents[orphan]}, which has no row")
+    return np.column_stack([children, found]).astype(np.uint32)
+
+
+def _require_one_tree(edges: Indices, masses: Floats | NDArray[Any]) -> None:
+    trees = _core.Graph(len(masses), edges, None).component_labels()
+    shares = np.sort(np.bincount(trees, masses) / masses.sum())[::-1]
+    if len(shares) > 1:
+        listed = ", ".join(f"{share:.1%}" for share in shares[:10]) + ", ..." * (len(shares) > 10)
+        raise ValueError(
+            f"it holds {len(shares)} trees, with {listed} of the length, and no path joins them; "
+            "pass disconnected='largest' or 'far', or metric='euclidean'"
+        )

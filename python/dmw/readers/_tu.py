@@ -1,0 +1,154 @@
+"""Collections of graphs in the TUDataset format."""
+
+from __future__ import annotations
+
+import os
+import zipfile
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dmw.readers._files import blaming
+from dmw.readers._table import Table
+from dmw.space import Disconnected, Space, from_indexed_edges
+
+_File: TypeAlias = Path | zipfile.Path
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Graphs and what to predict of them.
+
+    Attributes
+    ----------
+    name
+        The prefix of the files' names.
+    spaces
+        The graphs, counting hops, with their nodes' labels and attributes.
+    targets
+        Each graph's class, or else its regression targets, or else ``None``.
+    """
+
+    name: str
+    spaces: list[Space]
+    targets: NDArray[Any] | None
+
+    def __len__(self) -> int:
+        return len(self.spaces)
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.name} of {len(self):,} graphs>"
+
+
+def read_tu(
+    path: str | os.PathLike[str],
+    *,
+    measure: Literal["degree"] | None = None,
+    disconnected: Disconnected = "far",
+    encoding: str = "utf-8-sig",
+) -> Dataset:
+    """Read a TUDataset (Morris et al. 2020) from its folder or its zip file.
+
+    ``measure`` and ``disconnected`` apply to every graph, as in :class:`Space`.
+    """
+    path = Path(path)
+    with blaming(path), ExitStack() as stack:
+        root = path if path.is_dir() else zipfile.Path(stack.enter_context(zipfile.ZipFile(path)))
+        files = _Files(root, encoding)
+        owners = files.table("graph_indicator", "i", width=1)
+        arcs = files.table("A", "i", width=2)
+        if owners is None or arcs is None:
+            raise ValueError(f"it has no {files.name}_graph_indicator.txt")
+        graph_ids, graph_of = np.unique(owners, return_inverse=True)
+        labels = files.table("node_labels", "i", rows=len(owners))
+        attributes = files.table("node_attributes", "r", rows=len(owners))
+        targets = files.table("graph_labels", "i", rows=len(graph_ids))
+        if targets is None:
+            targets = files.table("graph_attributes", "r", rows=len(graph_ids))
+        if labels is not None and labels.ndim == 2:
+            labels = np.array([",".join(map(str, row)) for row in labels.tolist()])
+
+        spaces = []
+        for index, (members, edges) in enumerate(_split(graph_of, arcs - 1)):
+            features = [None if table is None else table[members] for table in (labels, attributes)]
+            try:
+                nodes = range(len(members))
+                spaces.append(
+                    from_indexed_edges(nodes, edges, None, measure, disconnected, *features)
+                )
+            except ValueError as error:
+                raise ValueError(f"spaces[{index}]: {error}") from None
+    return Dataset(files.name, spaces, targets)
+
+
+class _Files:
+    """The files of one data set, which may lie a few folders down."""
+
+    def __init__(self, root: _File, encoding: str) -> None:
+        self._encoding = encoding
+        found = list(_walk(root, depth=3))
+        edge_files = [file for file in found if file.name.lower().endswith("_a.txt")]
+        if len(edge_files) != 1:
+            names = ", ".join(sorted(file.name for file in edge_files)) or "none"
+            raise ValueError(f"it must hold one file named like NAME_A.txt, but has {names}")
+        self.name = edge_files[0].name[: -len("_a.txt")]
+        self._files = {file.name.lower(): file for file in found}
+
+    def table(
+        self, part: str, kind: str, width: int | None = None, rows: int | None = None
+    ) -> NDArray[Any] | None:
+        """The numbers in one file, if it exists. A single column comes back 1-D."""
+        file = self._files.get(f"{self.name}_{part}.txt".lower())
+        if file is None:
+            return None
+        with blaming(file.name):
+            text = file.read_text(encoding=self._encoding)
+            if part == "A" and not text.strip():
+                return np.zeros((0, 2), np.int64)
+            table = Table(text)
+            columns = table.columns(kind * (width or table.width), table.header_rows())
+            values = columns.integers if kind == "i" else columns.reals
+            if rows is not None and len(values) != rows:
+                raise ValueError(
+                    f"it has {len(values)} rows, but the graph indicator calls for {rows}"
+                )
+        return values[:, 0] if values.shape[1] == 1 else values
+
+
+def _walk(folder: _File, depth: int) -> Iterator[_File]:
+    for entry in folder.iterdir():
+        if entry.name.startswith((".", "__MACOSX")):
+            continue
+        if not entry.is_dir():
+            yield entry
+        elif depth > 1:
+            yield from _walk(entry, depth - 1)
+
+
+def _split(
+    graph_of: NDArray[Any], arcs: NDArray[Any]
+) -> Iterator[tuple[NDArray[Any], NDArray[np.uint32]]]:
+    """Each graph's nodes, and its edges as positions among them."""
+    if arcs.size and not 0 <= arcs.min() <= arcs.max() < len(graph_of):
+        edge = arcs[((arcs < 0) | (arcs >= len(graph_of))).any(axis=1)][0] + 1
+        raise ValueError(
+            f"it has the edge {edge.tolist()}, but its nodes are numbered from 1 to {len(graph_of)}"
+        )
+    graph_of_arc = graph_of[arcs[:, 0]]
+    for crossing in arcs[graph_of_arc != graph_of[arcs[:, 1]]][:1]:
+        raise ValueError(f"the edge {(crossing + 1).tolist()} joins two different graphs")
+
+    sizes = np.bincount(graph_of)
+    members, starts = np.argsort(graph_of, kind="stable"), np.cumsum(sizes) - sizes
+    positions = np.empty(len(graph_of), np.uint32)
+    positions[members] = np.arange(len(graph_of)) - np.repeat(starts, sizes)
+    edges = positions.take(arcs).take(np.argsort(graph_of_arc, kind="stable"), axis=0)
+    arc_ends = np.cumsum(np.bincount(graph_of_arc, minlength=len(sizes)))
+    for start, size, (first, last) in zip(starts, sizes, pairwise([0, *arc_ends]), strict=True):
+        yield members[start : start + size], edges[first:last]

@@ -1,0 +1,441 @@
+"""Metric measure spaces."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from dmw import _checks, _core, _graphs, _shapes
+from dmw._checks import Floats, Indices
+from dmw._graphs import Nodes, Weight
+from dmw._run import Run
+
+Disconnected: TypeAlias = Literal["far", "largest", "raise"]
+Metric: TypeAlias = Literal["euclidean", "cityblock", "chebyshev", "angular", "haversine"]
+
+
+class Space:
+    """A finite set of points, the distances between them, and a mass for each.
+
+    Make one with a ``from_*`` constructor or with :func:`dmw.read`. A space is checked once,
+    copies what it needs from its inputs, never changes, and can be pickled.
+
+    The constructors share these arguments, whose entries follow the order of :attr:`nodes`:
+
+    measure
+        ``None`` for equal masses, or a mass for each point. Masses are scaled to sum to 1.
+    labels, attributes
+        A string or an integer, and a vector of reals, for each point.
+    disconnected
+        What to do when some nodes have no path between them. ``"far"`` puts such pairs at the
+        largest finite distance plus the longest edge of a minimum spanning forest (at 2 if there
+        is no edge). ``"largest"`` keeps the largest component, and ``"raise"`` refuses.
+
+    Examples
+    --------
+    >>> space = Space.from_edges([("a", "b"), ("b", "c")], lengths=[1, 2])
+    >>> space.nodes, space.diameter
+    (('a', 'b', 'c'), 3.0)
+    """
+
+    __slots__ = ("__weakref__", "_attributes", "_core", "_labels", "_nodes")
+
+    _core: _core.Space
+    _nodes: Nodes
+    _labels: NDArray[Any] | None
+    _attributes: Floats | None
+
+    def __init__(self, *_: object, **__: object) -> None:
+        raise TypeError("make a Space with Space.from_graph, from_points or another constructor")
+
+    @classmethod
+    def from_graph(
+        cls,
+        graph: Any,
+        *,
+        weight: Weight = "auto",
+        measure: ArrayLike | Literal["degree"] | None = None,
+        disconnected: Disconnected = "far",
+        labels: ArrayLike | str | None = None,
+        attributes: ArrayLike | str | None = None,
+    ) -> Space:
+        """The nodes of an undirected graph, under shortest-path distance.
+
+        Parameters
+        ----------
+        graph
+            A networkx, igraph or rustworkx graph, or a SciPy sparse matrix (read as undirected).
+            Parallel edges keep the shortest, and loops are ignored.
+        weight
+            ``None`` counts hops. An attribute's name takes lengths from it, and ``True`` from
+            ``"weight"`` or from the stored values. ``"auto"`` counts hops, but refuses weights
+            that vary, since those could be lengths or strengths.
+        measure
+            Also ``"degree"``: the number of distinct neighbours.
+        labels, attributes
+            Also the name of a node attribute.
+
+        Examples
+        --------
+        >>> import networkx as nx
+        >>> Space.from_graph(nx.karate_club_graph(), weight=None, labels="club").diameter
+        5.0
+        """
+        parts, lengths = _graphs.take_apart(graph, weight)
+
+        def resolve(argument: str, value: Any) -> Any:
+            if not isinstance(value, str):
+                return value
+            found = parts.node_values(value) or [None] * len(parts.nodes)
+            for node, entry in zip(parts.nodes, found, strict=True):
+                if entry is None:
+                    raise ValueError(
+                        f"{argument} is {value!r}, but node {node} has no such attribute"
+                    )
+            return found
+
+        features = resolve("labels", labels), resolve("attributes", attributes)
+        return from_indexed_edges(
+            parts.nodes, parts.edges, lengths, measure, disconnected, *features
+        )
+
+    @classmethod
+    def from_edges(
+        cls,
+        edges: Any,
+        *,
+        lengths: ArrayLike | None = None,
+        n_nodes: int | None = None,
+        measure: ArrayLike | Literal["degree"] | None = None,
+        disconnected: Disconnected = "far",
+        labels: ArrayLike | None = None,
+        attributes: ArrayLike | None = None,
+    ) -> Space:
+        """The graph with these edges, under shortest-path distance.
+
+        Parameters
+        ----------
+        edges
+            An (E, 2) array, or pairs of any hashable names. Integers too are names: the nodes
+            are those that appear, sorted where they can be.
+        lengths
+            A length for each edge. ``None`` counts hops.
+        n_nodes
+            Makes the entries of ``edges`` indices from 0, so that nodes may have no edge.
+
+        Examples
+        --------
+        >>> Space.from_edges([[10, 30]]).nodes
+        array([10, 30])
+        >>> Space.from_edges([[0, 2]], n_nodes=3).distance_matrix()[0]
+        array([0., 2., 1.])
+        """
+        nodes, positions = _graphs.index_edges(edges, n_nodes)
+        found = None if lengths is None else _checks.floats("lengths", lengths, 1)
+        return from_indexed_edges(
+            nodes, positions, found, measure, disconnected, labels, attributes
+        )
+
+    @classmethod
+    def from_points(
+        cls,
+        points: ArrayLike,
+        *,
+        metric: Metric = "euclidean",
+        measure: ArrayLike | None = None,
+        labels: ArrayLike | None = None,
+        attributes: ArrayLike | None = None,
+    ) -> Space:
+        """A point cloud, with a row of coordinates for each point.
+
+        ``metric`` is ``"euclidean"``, ``"cityblock"``, ``"chebyshev"``, ``"angular"`` (the angle
+        between vectors) or ``"haversine"`` (latitude and longitude in degrees). Angles are in
+        radians.
+
+        Examples
+        --------
+        >>> Space.from_points([[0, 0], [3, 4]]).diameter
+        5.0
+        """
+        _checks.choice(
+            "metric", metric, "euclidean", "cityblock", "chebyshev", "angular", "haversine"
+        )
+        found, norm = _shapes.coordinates("points", points), str(metric)
+        if metric == "angular":
+            found, norm = _shapes.directions(found), "angle"
+        elif metric == "haversine":
+            found, norm = _shapes.on_sphere(found), "angle"
+        return assemble(
+            _core.Space.from_points(found, norm, masses_of(measure)), None, labels, attributes
+        )
+
+    @classmethod
+    def from_distances(
+        cls,
+        matrix: ArrayLike,
+        *,
+        measure: ArrayLike | None = None,
+        labels: ArrayLike | None = None,
+        attributes: ArrayLike | None = None,
+    ) -> Space:
+        """Given distances: a square matrix, or a condensed one as from SciPy's ``pdist``.
+
+        The matrix must be symmetric with a zero diagonal, to one part in a million. The triangle
+        inequality is not checked.
+
+        Examples
+        --------
+        >>> len(Space.from_distances([1.0, 2.0, 2.5]))
+        3
+        """
+        found = _checks.floats("distances", matrix, 1, 2)
+        if found.size == 0:
+            raise ValueError("distances is empty; a space needs at least one point")
+        if found.ndim == 2 and found.shape[0] != found.shape[1]:
+            raise ValueError(f"distances has shape {found.shape}; it must be square or condensed")
+        build = _core.Space.from_square if found.ndim == 2 else _core.Space.from_condensed
+        return assemble(build(found, masses_of(measure)), None, labels, attributes)
+
+    @classmethod
+    def from_mesh(
+        cls,
+        vertices: ArrayLike,
+        faces: ArrayLike,
+        *,
+        metric: Literal["geodesic", "euclidean"] = "geodesic",
+        measure: ArrayLike | Literal["area"] | None = "area",
+        disconnected: Disconnected = "far",
+    ) -> Space:
+        """The vertices of a mesh.
+
+        Parameters
+        ----------
+        vertices
+            A row of coordinates for each vertex.
+        faces
+            A row of vertex indices for each polygon. A polygon with fewer corners than the others
+            repeats its last.
+        metric
+            ``"geodesic"`` is the shortest path along the edges, and ``"euclidean"`` the straight
+            line.
+        measure
+            Also ``"area"``, which shares each face's area equally among its corners.
+
+        Examples
+        --------
+        >>> square = [[0, 0], [1, 0], [1, 1], [0, 1]]
+        >>> Space.from_mesh(square, [[0, 1, 2], [0, 2, 3]]).diameter
+        2.0
+        """
+        _checks.choice("metric", metric, "geodesic", "euclidean")
+        points = _shapes.coordinates("vertices", vertices)
+        corners = _checks.indices("faces", faces, len(points), "vertices")
+        if corners.ndim != 2 or corners.shape[1] < 3:
+            raise ValueError(f"faces has shape {corners.shape}; each row needs at least 3 corners")
+        if isinstance(measure, str):
+            _checks.choice("measure", measure, "area")
+            measure = _shapes.vertex_areas(points, corners)
+        if metric == "euclidean":
+            _checks.choice("disconnected", disconnected, "far", "largest", "raise")
+            return cls.from_points(points, measure=measure)
+        edges = _shapes.face_edges(corners)
+        lengths = _shapes.edge_lengths(points, edges)
+        return from_indexed_edges(range(len(points)), edges, lengths, measure, disconnected)
+
+    @classmethod
+    def from_oracle(
+        cls,
+        n_points: int,
+        distances: Callable[[NDArray[np.int64], NDArray[np.int64]], ArrayLike],
+        *,
+        measure: ArrayLike | None = None,
+    ) -> Space:
+        """Distances that a function computes on demand.
+
+        ``distances(i, j)`` gets two index arrays of up to 65,536 entries and returns the distance
+        of each pair. It must always give the same answers. It runs on the calling thread, and its
+        exceptions pass through.
+
+        Examples
+        --------
+        >>> line = Space.from_oracle(10**9, lambda i, j: abs(i - j))
+        >>> line.distances([0, 5], 999)
+        array([999., 994.])
+        """
+        count = _checks.whole("n_points", n_points, 1, 2**32 - 1)
+        if not callable(distances):
+            raise TypeError(f"distances is a {type(distances).__name__}; it must be a function")
+        core = _core.Space.from_oracle(count, partial(_ask, distances), masses_of(measure))
+        return assemble(core)
+
+    @property
+    def nodes(self) -> Nodes:
+        """The name of each point: a range, a read-only array of integers, or a tuple."""
+        return self._nodes
+
+    @property
+    def measure(self) -> Floats:
+        """The mass of each point. The masses sum to 1."""
+        masses = self._core.masses()
+        return np.full(len(self), 1 / len(self)) if masses is None else masses / masses.sum()
+
+    @property
+    def labels(self) -> NDArray[Any] | None:
+        """The label of each point, if there are labels."""
+        return self._labels
+
+    @property
+    def attributes(self) -> Floats | None:
+        """A row of attributes for each point, if there are attributes."""
+        return self._attributes
+
+    @property
+    def diameter(self) -> float:
+        """The largest distance between two points, whatever their masses.
+
+        It is found by pruning. If that takes more than about 10⁹ steps, this is the largest
+        distance seen by then, which is at least half of the truth.
+        """
+        return self._core.diameter()
+
+    def distances(
+        self,
+        i: ArrayLike,
+        j: ArrayLike,
+        *,
+        workers: int | None = None,
+        progress: bool | None = None,
+    ) -> Floats:
+        """The distances between the points at positions ``i`` and ``j``, which are broadcast."""
+        ends = np.broadcast_arrays(
+            _checks.indices("i", i, len(self), "points"),
+            _checks.indices("j", j, len(self), "points"),
+        )
+        pairs = np.stack([end.ravel() for end in ends], axis=1)
+        with Run(workers, progress) as run:
+            return self._core.distances(pairs, run).reshape(ends[0].shape)[()]
+
+    def distance_matrix(
+        self, *, workers: int | None = None, progress: bool | None = None
+    ) -> Floats:
+        """All distances, as a new square array."""
+        with Run(workers, progress) as run:
+            return self._core.matrix(run).reshape(len(self), len(self))
+
+    def __len__(self) -> int:
+        return len(self._core)
+
+    def __repr__(self) -> str:
+        return f"<Space of {len(self):,} point{'s' * (len(self) != 1)}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (self._core.recipe(), self._nodes, self._labels, self._attributes)
+
+
+def as_space(thing: Any, name: str) -> Space:
+    """A space, or a graph made into one. ``name`` is how errors refer to it."""
+    if isinstance(thing, Space):
+        return thing
+    if _graphs.is_graph(thing):
+        try:
+            return Space.from_graph(thing)
+        except ValueError as error:
+            raise ValueError(f"{name}: Space.from_graph: {error}") from None
+    if isinstance(thing, list | tuple) or hasattr(thing, "__array__"):
+        raise TypeError(
+            f"{name} is a bare array, which could be points, distances or adjacency; wrap it in "
+            "Space.from_points, Space.from_distances, Space.from_edges or Space.from_graph"
+        )
+    raise TypeError(f"{name} is a {type(thing).__name__}; it must be a Space or a graph")
+
+
+def from_indexed_edges(
+    nodes: Nodes,
+    edges: Indices,
+    lengths: Floats | None,
+    measure: Any,
+    disconnected: Disconnected,
+    labels: Any = None,
+    attributes: Any = None,
+) -> Space:
+    """The graph on ``nodes`` whose ``edges`` are positions among them."""
+    _checks.choice("disconnected", disconnected, "far", "largest", "raise")
+    graph = _core.Graph(len(nodes), edges, lengths)
+    if isinstance(measure, str):
+        _checks.choice("measure", measure, "degree")
+        measure = graph.degrees()
+    masses = masses_of(measure)
+    if disconnected != "far" and len(sizes := np.bincount(graph.component_labels())) > 1:
+        if disconnected == "raise":
+            raise ValueError(
+                f"the graph is disconnected: the largest of its {len(sizes)} components has "
+                f"{sizes.max()} of the {len(nodes)} nodes; pass disconnected='far' or 'largest'"
+            )
+        labels, attributes = _features(len(nodes), labels, attributes)
+        graph, kept = graph.largest_component(masses)
+        nodes = (
+            tuple(nodes[i] for i in kept) if isinstance(nodes, tuple) else np.asarray(nodes)[kept]
+        )
+        masses, labels, attributes = (
+            None if values is None else values[kept] for values in (masses, labels, attributes)
+        )
+    return assemble(_core.Space.from_graph(graph, masses), nodes, labels, attributes)
+
+
+def assemble(
+    core: _core.Space, nodes: Nodes | None = None, labels: Any = None, attributes: Any = None
+) -> Space:
+    """A space around a core, which takes over ``nodes`` and copies the features."""
+    space = object.__new__(Space)
+    space._core = core
+    space._nodes = range(len(core)) if nodes is None else nodes
+    if isinstance(nodes, np.ndarray):
+        _checks.frozen(nodes)
+    space._labels, space._attributes = _features(len(core), labels, attributes)
+    return space
+
+
+def _restore(recipe: Sequence[Any], nodes: Nodes, labels: Any, attributes: Any) -> Space:
+    return assemble(getattr(_core.Space, recipe[0])(*recipe[1:]), nodes, labels, attributes)
+
+
+def masses_of(measure: Any) -> Floats | None:
+    """The ``measure`` argument as the core takes it."""
+    if isinstance(measure, str):
+        raise ValueError(f"measure is {measure!r}; here it must be None or a mass for each point")
+    return None if measure is None else _checks.floats("measure", measure, 1)
+
+
+def _features(
+    count: int, labels: Any, attributes: Any
+) -> tuple[NDArray[Any] | None, Floats | None]:
+    """Checked, read-only copies."""
+    if labels is not None:
+        # As objects, a mixed list keeps 1 apart from "1".
+        is_mixed = isinstance(labels, list | tuple) and len(set(map(type, labels))) > 1
+        labels = np.array(labels, object) if is_mixed else _checks.array("labels", labels).copy()
+        if labels.shape != (count,):
+            raise ValueError(
+                f"labels has shape {labels.shape}; it needs one for each of {count} points"
+            )
+        if labels.dtype.kind not in "biuUT":
+            for index, label in enumerate(labels.tolist()):
+                if not isinstance(label, str | int | np.integer) and not (
+                    isinstance(label, float) and label.is_integer()
+                ):
+                    raise TypeError(f"labels[{index}] is {label!r}; labels are strings or integers")
+        _checks.frozen(labels)
+    if attributes is not None:
+        attributes = _checks.finite("attributes", _checks.floats("attributes", attributes, 1, 2))
+        if len(attributes) != count:
+            raise ValueError(f"attributes has {len(attributes)} rows for {count} points")
+        attributes = _checks.frozen(attributes.reshape(count, -1).copy())
+    return labels, attributes
+
+
+def _ask(function: Callable[..., ArrayLike], i: NDArray[np.int64], j: NDArray[np.int64]) -> Floats:
+    return _checks.floats("the result of distances(i, j)", function(i, j), 1)
