@@ -60,7 +60,12 @@ pub(crate) fn ensure_non_negative(
     plural: &str,
     name: impl Fn(usize) -> String,
 ) -> Result<()> {
-    match values.iter().position(|value| !(0.0..f64::INFINITY).contains(value)) {
+    let is_good = |value: &f64| (*value >= 0.0) & (*value < f64::INFINITY);
+    // A pass that never stops early vectorises, and nearly always settles the matter.
+    if values.iter().fold(true, |all, value| all & is_good(value)) {
+        return Ok(());
+    }
+    match values.iter().position(|value| !is_good(value)) {
         None => Ok(()),
         Some(index) => Err(Error::Invalid(format!(
             "{} is {}; {plural} must be finite and non-negative",

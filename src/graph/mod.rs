@@ -11,7 +11,10 @@ mod elimination;
 mod hierarchy;
 mod names;
 mod paths;
+mod rows;
 mod search;
+mod sweep;
+mod tour;
 mod wide;
 
 use std::ops::Range;
@@ -19,6 +22,7 @@ use std::ops::Range;
 pub use components::Components;
 pub use names::index_nodes;
 pub use paths::{Paths, Strategy};
+pub use rows::{RowVisitor, tuples_from_rows};
 pub use search::Search;
 pub use wide::UNREACHED;
 

@@ -3,20 +3,20 @@
 //! The choice depends on the graph and the batch alone, never on what happens to be built already:
 //! different searches add lengths up in different orders, and results must repeat bit for bit.
 
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
 use super::balls::Balls;
 use super::bidirectional::Bidirectional;
-use super::hierarchy::{Climb, Hierarchy, SWEEP_WIDTH, Sweep};
-use super::wide::{UNREACHED, WIDTH, WideSearch};
-use super::{Components, Graph, Search};
+use super::hierarchy::{Climb, Hierarchy};
+use super::tour::Tour;
+use super::{Components, Graph, Search, tuples_from_rows};
 use crate::Result;
-use crate::kernels::points::{pair_count, pair_index, pairs};
+use crate::kernels::points::{pair_count, pairs};
 use crate::random::Key;
-use crate::runtime::{Context, cached, lock, memory};
+use crate::runtime::{Context, cached};
 
 /// The hierarchy may cost as much as this many full searches to build.
-const INDEX_BUDGET: f64 = 300.0;
+pub(super) const INDEX_BUDGET: f64 = 300.0;
 
 /// A way to find the distances within tuples.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +34,7 @@ pub struct Paths {
     graph: Graph,
     components: Components,
     pair_cost: OnceLock<f64>,
-    is_shallow: OnceLock<bool>,
+    tour: OnceLock<Tour>,
     hierarchy: OnceLock<Option<Hierarchy>>,
 }
 
@@ -42,8 +42,8 @@ impl Paths {
     /// Finds the components. Everything else waits until a query needs it.
     pub fn new(graph: Graph, context: &Context) -> Result<Self> {
         let components = Components::new(&graph, context)?;
-        let (pair_cost, is_shallow, hierarchy) = Default::default();
-        Ok(Self { graph, components, pair_cost, is_shallow, hierarchy })
+        let (pair_cost, tour, hierarchy) = Default::default();
+        Ok(Self { graph, components, pair_cost, tour, hierarchy })
     }
 
     /// The graph.
@@ -113,7 +113,11 @@ impl Paths {
         context: &Context,
     ) -> Result<()> {
         let index = match strategy {
-            Strategy::Rows => return self.tuples_from_rows(points, order, out, context),
+            Strategy::Rows => {
+                return tuples_from_rows(points, order, out, |sources, visit| {
+                    self.rows(sources, context, visit)
+                });
+            }
             Strategy::Climb => self.hierarchy(context)?.as_ref(),
             Strategy::Meet => None,
         };
@@ -127,137 +131,14 @@ impl Paths {
         })
     }
 
-    fn tuples_from_rows(
-        &self,
-        points: &[u32],
-        order: usize,
-        out: &mut [f64],
-        context: &Context,
-    ) -> Result<()> {
-        let mut slots = memory::collected(0..points.len(), "the queries")?;
-        slots.retain(|slot| slot % order < order - 1);
-        slots.sort_unstable_by_key(|&slot| points[slot]);
-        let groups: Vec<_> = slots.chunk_by(|&a, &b| points[a] == points[b]).collect();
-        let sources: Vec<_> = groups.iter().map(|group| points[group[0]]).collect();
-        let out = Mutex::new(out);
-        self.rows(&sources, context, &|group, row| {
-            let mut out = lock(&out);
-            for (tuple, i) in groups[group].iter().map(|slot| (slot / order, slot % order)) {
-                for j in i + 1..order {
-                    let distance = row[points[tuple * order + j] as usize];
-                    out[tuple * pair_count(order) + pair_index(i, j)] = distance;
-                }
-            }
-        })
+    pub(super) fn tour(&self, context: &Context) -> Result<&Tour> {
+        cached(&self.tour, || Tour::new(&self.graph, context))
     }
 
-    /// Calls `visit` with the position of each source and its distances to all nodes.
-    pub fn rows(
-        &self,
-        sources: &[u32],
-        context: &Context,
-        visit: &(dyn Fn(usize, &[f64]) + Sync),
-    ) -> Result<()> {
-        let work = sources.len() as f64 * self.row_cost();
-        if sources.len() >= 16 && self.is_shallow(context)? {
-            return self.wide_rows(sources, context, visit);
-        }
-        if sources.len() as f64 >= INDEX_BUDGET
-            && let Some(index) = self.hierarchy(&context.part(0.1))?
-        {
-            let batches = sources.chunks(SWEEP_WIDTH).enumerate();
-            let sweep = || Sweep::new(index);
-            return context.for_each_with(
-                work,
-                batches,
-                sweep,
-                |sweep, (batch, sources), context| {
-                    for (lane, row) in sweep.run(sources, context)?.enumerate() {
-                        context.check()?;
-                        visit(batch * SWEEP_WIDTH + lane, row);
-                    }
-                    Ok(())
-                },
-            );
-        }
-        let (sources, search) = (sources.iter().enumerate(), || Search::new(&self.graph));
-        context.for_each_with(work, sources, search, |search, (position, &source), context| {
-            visit(position, search.run(source, context)?);
-            Ok(())
-        })
-    }
-
-    fn wide_rows(
-        &self,
-        sources: &[u32],
-        context: &Context,
-        visit: &(dyn Fn(usize, &[f64]) + Sync),
-    ) -> Result<()> {
-        let nodes = self.graph.node_count();
-        let scratch = || {
-            let eight_rows = memory::zeroed::<[u8; 8]>(nodes, "a graph search")?;
-            Ok((
-                WideSearch::new(&self.graph)?,
-                eight_rows,
-                memory::zeroed(nodes, "a graph search")?,
-            ))
-        };
-        let (work, batches) = ((sources.len() * nodes) as f64, sources.chunks(WIDTH).enumerate());
-        context.for_each_with(work, batches, scratch, |scratch, (batch, sources), context| {
-            let (search, eight_rows, row) = scratch;
-            let hops = search.run(sources, context)?;
-            for lane in 0..sources.len() {
-                context.check()?;
-                if lane % 8 == 0 {
-                    let eights = hops.iter().map(|hops| hops.as_chunks().0[lane / 8]);
-                    eight_rows.iter_mut().zip(eights).for_each(|(slot, eight)| *slot = eight);
-                }
-                for (distance, hops) in row.iter_mut().zip(eight_rows.iter().map(|e| e[lane % 8])) {
-                    *distance = if hops == UNREACHED { f64::INFINITY } else { f64::from(hops) };
-                }
-                visit(batch * WIDTH + lane, row);
-            }
-            Ok(())
-        })
-    }
-
-    /// The hops between all pairs, row after row, if the graph is unweighted and shallow.
-    pub fn hop_table(&self, context: &Context) -> Result<Option<Vec<u8>>> {
-        if !self.is_shallow(context)? {
-            return Ok(None);
-        }
-        let nodes = self.graph.node_count();
-        let table = Mutex::new(memory::zeroed(nodes * nodes, "a distance table")?);
-        let sources: Vec<_> = self.graph.nodes().collect();
-        let (work, search) = ((nodes * nodes) as f64, || WideSearch::new(&self.graph));
-        context.for_each_with(
-            work,
-            sources.chunks(WIDTH),
-            search,
-            |search, sources, context| {
-                // The table is symmetric, so a search's columns go in as they are.
-                let (hops, first) = (search.run(sources, context)?, sources[0] as usize);
-                for (row, hops) in lock(&table).chunks_exact_mut(nodes).zip(hops) {
-                    row[first..][..sources.len()].copy_from_slice(&hops[..sources.len()]);
-                }
-                Ok(())
-            },
-        )?;
-        Ok(Some(std::mem::take(&mut lock(&table))))
-    }
-
-    /// Whether bit-parallel search is valid here, and is worth it.
-    fn is_shallow(&self, context: &Context) -> Result<bool> {
-        let limit = if self.graph.node_count() <= 512 { UNREACHED / 2 } else { 32 };
-        let decide = || {
-            Ok(!self.graph.is_weighted() && Search::depth(&self.graph, context)? <= limit.into())
-        };
-        cached(&self.is_shallow, decide).copied()
-    }
-
-    fn hierarchy(&self, context: &Context) -> Result<&Option<Hierarchy>> {
+    pub(super) fn hierarchy(&self, context: &Context) -> Result<&Option<Hierarchy>> {
         cached(&self.hierarchy, || {
-            Hierarchy::new(&self.graph, INDEX_BUDGET * self.row_cost(), context)
+            let renumbered = self.tour(context)?.renumber(&self.graph, context)?;
+            Hierarchy::new(&renumbered, INDEX_BUDGET * self.row_cost(), context)
         })
     }
 

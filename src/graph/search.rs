@@ -122,16 +122,18 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// The greatest distance from any component's first node. No distance is above twice this.
-    pub fn depth(graph: &Graph, context: &Context) -> Result<f64> {
-        let (mut search, mut depth) = (Search::new(graph)?, 0.0_f64);
-        for node in graph.nodes() {
-            // Nothing is reset in between, so each node is reached once.
-            if !search.seen[node as usize] {
-                search.breadth_first(node, context)?;
-                depth = depth.max(search.distances[search.reached[search.count - 1] as usize]);
-            }
+    /// The component of `source` in breadth-first order, and its depth in hops, unless an earlier
+    /// call has been there. It resets nothing, so it cannot be mixed with [`run`](Self::run).
+    pub(super) fn explore(
+        &mut self,
+        source: u32,
+        context: &Context,
+    ) -> Result<Option<(&[u32], f64)>> {
+        if self.seen[source as usize] {
+            return Ok(None);
         }
-        Ok(depth)
+        self.breadth_first(source, context)?;
+        let reached = &self.reached[..self.count];
+        Ok(Some((reached, self.distances[reached[self.count - 1] as usize])))
     }
 }

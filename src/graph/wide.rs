@@ -5,6 +5,8 @@
 
 use super::Graph;
 use crate::Result;
+use crate::kernels::Level;
+use crate::kernels::stamp::stamp;
 use crate::runtime::{Context, memory};
 
 const WHAT: &str = "a graph search";
@@ -15,30 +17,16 @@ pub const WIDTH: usize = 64;
 /// The hop count that stands for "unreachable".
 pub const UNREACHED: u8 = u8::MAX;
 
-/// Each bit of the index, as a byte of its own.
-const BYTES_OF_BITS: [u64; 256] = {
-    let mut table = [0; 256];
-    let mut bits = 0;
-    while bits < 256 {
-        let (mut bytes, mut bit) = ([0; 8], 0);
-        while bit < 8 {
-            bytes[bit] = (bits >> bit & 1) as u8;
-            bit += 1;
-        }
-        table[bits] = u64::from_ne_bytes(bytes);
-        bits += 1;
-    }
-    table
-};
-
+/// Lists are filled without branching, so each has a spare slot for a write that does not count.
 pub struct WideSearch<'a> {
     graph: &'a Graph,
     seen: Vec<u64>,
     arriving: Vec<u64>,
-    /// The nodes with `arriving` bits. One more slot is scratch.
+    /// The nodes with `arriving` bits.
     touched: Vec<u32>,
+    /// The nodes of the last level, each with the sources that have just reached it.
     frontier: Vec<(u32, u64)>,
-    hops: Vec<[u64; WIDTH / 8]>,
+    hops: Vec<[u8; WIDTH]>,
 }
 
 impl<'a> WideSearch<'a> {
@@ -49,7 +37,7 @@ impl<'a> WideSearch<'a> {
             seen: memory::zeroed(nodes, WHAT)?,
             arriving: memory::zeroed(nodes, WHAT)?,
             touched: memory::zeroed(nodes + 1, WHAT)?,
-            frontier: memory::reserved(nodes, WHAT)?,
+            frontier: memory::zeroed(WIDTH.max(nodes + 1), WHAT)?,
             hops: memory::zeroed(nodes, WHAT)?,
         })
     }
@@ -57,59 +45,44 @@ impl<'a> WideSearch<'a> {
     /// For every node, its hops from each of `sources`.
     pub fn run(&mut self, sources: &[u32], context: &Context) -> Result<&[[u8; WIDTH]]> {
         self.seen.fill(0);
-        self.hops.fill([0; WIDTH / 8]);
-        self.frontier.clear();
+        self.hops.as_flattened_mut().fill(UNREACHED);
         for (lane, &source) in sources.iter().enumerate() {
             self.seen[source as usize] |= 1 << lane;
-            self.frontier.push((source, 1 << lane));
+            self.frontier[lane] = (source, 1 << lane);
         }
-        let mut level = 0;
-        while !self.frontier.is_empty() {
-            level += 1;
-            self.advance(level, context)?;
+        let (mut level, mut count) = (0, sources.len());
+        while count > 0 {
+            stamp(Level::new(), &self.frontier[..count], level, &mut self.hops);
+            (level, count) = (level + 1, self.advance(count, context)?);
         }
-        let in_use = u64::MAX >> (WIDTH - sources.len());
-        for (hops, &seen) in self.hops.iter_mut().zip(&self.seen) {
-            if seen != in_use {
-                record(hops, !seen, UNREACHED);
-            }
-        }
-        Ok(bytemuck::cast_slice(&self.hops))
+        Ok(&self.hops)
     }
 
-    fn advance(&mut self, level: u8, context: &Context) -> Result<()> {
-        let (arriving, touched, mut count) = (&mut self.arriving[..], &mut self.touched[..], 0);
-        for (step, (node, bits)) in self.frontier.drain(..).enumerate() {
+    /// Replaces a frontier of `count` nodes by the next, and returns its size.
+    fn advance(&mut self, count: usize, context: &Context) -> Result<usize> {
+        let (arriving, touched, mut touches) = (&mut self.arriving[..], &mut self.touched[..], 0);
+        let (seen, frontier) = (&mut self.seen[..], &mut self.frontier[..]);
+        for (step, &(node, bits)) in frontier[..count].iter().enumerate() {
             context.check_at(step)?;
             for &head in self.graph.neighbours(node) {
-                touched[count] = head;
-                count += usize::from(arriving[head as usize] == 0);
+                touched[touches] = head;
+                touches += usize::from(arriving[head as usize] == 0);
                 arriving[head as usize] |= bits;
             }
         }
+        let mut count = 0;
         let mut settle = |node: u32| {
-            let index = node as usize;
-            let bits = std::mem::take(&mut arriving[index]) & !self.seen[index];
-            if bits != 0 {
-                self.seen[index] |= bits;
-                self.frontier.push((node, bits));
-                record(&mut self.hops[index], bits, level);
-            }
+            let bits = std::mem::take(&mut arriving[node as usize]) & !seen[node as usize];
+            seen[node as usize] |= bits;
+            frontier[count] = (node, bits);
+            count += usize::from(bits != 0);
         };
         // A big level is taken in node order, which makes this pass and the next one sequential.
-        if count > self.graph.node_count() / 4 {
+        if touches > self.graph.node_count() / 4 {
             self.graph.nodes().for_each(settle);
         } else {
-            touched[..count].iter().for_each(|&node| settle(node));
+            touched[..touches].iter().for_each(|&node| settle(node));
         }
-        Ok(())
-    }
-}
-
-/// Writes `level` to the lanes in `bits`, which must still hold zero.
-#[inline]
-fn record(hops: &mut [u64; WIDTH / 8], bits: u64, level: u8) {
-    for (word, byte) in hops.iter_mut().zip(bits.to_le_bytes()) {
-        *word |= BYTES_OF_BITS[usize::from(byte)] * u64::from(level);
+        Ok(count)
     }
 }

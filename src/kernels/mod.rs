@@ -7,7 +7,10 @@ pub mod norms;
 pub mod points;
 pub mod project;
 pub mod quantiles;
+pub mod relax;
+pub mod scramble;
 pub mod sort;
+pub mod stamp;
 
 use bytemuck::{Pod, Zeroable};
 pub use fearless_simd::Level;
@@ -15,6 +18,12 @@ use fearless_simd::{f32x8, i32x8, prelude::*};
 
 /// How many directions are projected and sorted side by side.
 pub const LANES: usize = 8;
+
+/// How many tuples are drawn, measured and projected together.
+pub const BATCH: usize = 64;
+
+/// The distance of one pair of positions, in each tuple of a batch.
+pub type Column = [f32; BATCH];
 
 /// One tuple's projections on [`LANES`] directions. A slice of rows is a *tile*.
 ///

@@ -29,6 +29,8 @@ pub enum Query<'a> {
         /// The points in a tuple.
         order: usize,
     },
+    /// From each point of one list to its counterpart in another.
+    Pairs(&'a [u32], &'a [u32]),
     /// From one point to each of some others.
     From(u32, &'a [u32]),
     /// From one point to all.
@@ -50,6 +52,11 @@ impl Query<'_> {
                             *slot = distance(tuple[j] as usize, point as usize);
                         }
                     }
+                }
+            }
+            Self::Pairs(sources, targets) => {
+                for ((slot, &source), &target) in out.iter_mut().zip(sources).zip(targets) {
+                    *slot = distance(source as usize, target as usize);
                 }
             }
             Self::From(source, targets) => {
@@ -100,40 +107,43 @@ fn answer<S: Simd>(
     query: Query,
     out: &mut [f64],
 ) {
-    // The repeated arms give the common cases a copy of the loop with its constants folded in.
+    let point = |index: usize| &coordinates[index * dimension..][..dimension];
     match (norm, dimension) {
-        (Norm::Euclidean, 2) => answer_as(simd, coordinates, 2, Norm::Euclidean, query, out),
-        (Norm::Euclidean, 3) => answer_as(simd, coordinates, 3, Norm::Euclidean, query, out),
-        _ => answer_as(simd, coordinates, dimension, norm, query, out),
+        (Norm::Euclidean, 2) => squares_in::<2>(coordinates, query, out),
+        (Norm::Euclidean, 3) => squares_in::<3>(coordinates, query, out),
+        _ => query.answer(
+            out,
+            #[inline(always)]
+            |a, b| {
+                let (a, b) = (point(a), point(b));
+                match norm {
+                    Norm::Euclidean => fold::<S, SQUARES>(simd, a, b, -1.0),
+                    Norm::Cityblock => fold::<S, SUM>(simd, a, b, -1.0),
+                    Norm::Chebyshev => fold::<S, LARGEST>(simd, a, b, -1.0),
+                    Norm::Angle => {
+                        fold::<S, SQUARES>(simd, a, b, -1.0) / fold::<S, SQUARES>(simd, a, b, 1.0)
+                    }
+                }
+            },
+        ),
+    }
+    // In a pass of their own, the roots vectorise.
+    match norm {
+        Norm::Euclidean => out.iter_mut().for_each(|square| *square = square.sqrt()),
+        // Unlike the arc cosine of a dot product, this is accurate near 0 and near π.
+        Norm::Angle => out.iter_mut().for_each(|ratio| *ratio = 2.0 * ratio.sqrt().atan()),
+        Norm::Cityblock | Norm::Chebyshev => {}
     }
 }
 
+/// Squared Euclidean distances, in a dimension known at compile time.
 #[inline(always)]
-fn answer_as<S: Simd>(
-    simd: S,
-    coordinates: &[f64],
-    dimension: usize,
-    norm: Norm,
-    query: Query,
-    out: &mut [f64],
-) {
-    let point = |index: usize| &coordinates[index * dimension..][..dimension];
+fn squares_in<const DIMENSION: usize>(coordinates: &[f64], query: Query, out: &mut [f64]) {
+    let points = coordinates.as_chunks::<DIMENSION>().0;
     query.answer(
         out,
         #[inline(always)]
-        |a, b| {
-            let (a, b) = (point(a), point(b));
-            match norm {
-                Norm::Euclidean => fold::<S, SQUARES>(simd, a, b, -1.0).sqrt(),
-                Norm::Cityblock => fold::<S, SUM>(simd, a, b, -1.0),
-                Norm::Chebyshev => fold::<S, LARGEST>(simd, a, b, -1.0),
-                // Unlike the arc cosine of a dot product, this is accurate near 0 and near π.
-                Norm::Angle => {
-                    let apart = fold::<S, SQUARES>(simd, a, b, -1.0);
-                    2.0 * (apart / fold::<S, SQUARES>(simd, a, b, 1.0)).sqrt().atan()
-                }
-            }
-        },
+        |a, b| points[a].iter().zip(&points[b]).map(|(a, b)| (a - b) * (a - b)).sum(),
     );
 }
 

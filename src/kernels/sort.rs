@@ -9,11 +9,11 @@ use std::{array, mem};
 use fearless_simd::{Level, dispatch, i32x8, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::Row;
+use super::{BATCH, Row};
 use crate::Result;
 
 /// Runs of this many rows are handled by straight-line code.
-const LEAF: usize = 64;
+const LEAF: usize = BATCH;
 
 /// The rows that a tile needs in order to sort `count` values a column.
 pub const fn tile_len(count: usize) -> usize {

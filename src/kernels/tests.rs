@@ -10,12 +10,22 @@ fn noise(seed: u64, len: usize) -> Vec<f32> {
     Key(seed).uniforms(0).take(len).map(|bits| (bits as i64 >> 52) as f32 / 2048.0).collect()
 }
 
+/// Vectors of `len` entries, rearranged into batches of columns.
+fn columns_of(vectors: &[f32], len: usize) -> Vec<Column> {
+    let column = |batch: &[f32], entry| {
+        std::array::from_fn(|tuple| *batch.get(tuple * len + entry).unwrap_or(&0.0))
+    };
+    vectors
+        .chunks(BATCH * len)
+        .flat_map(|batch| (0..len).map(move |entry| column(batch, entry)))
+        .collect()
+}
+
 /// A tile that holds `values`, row after row.
 fn tile_of(level: Level, values: &[f32]) -> Vec<Row> {
     let identity: [_; LANES] = std::array::from_fn(|i| std::array::from_fn(|j| f32::from(i == j)));
-    let count = values.len() / LANES;
-    let mut tile = vec![Row::zeroed(); sort::tile_len(count)];
-    project::project(level, values, LANES, &identity, &mut tile[..count]);
+    let mut tile = vec![Row::zeroed(); sort::tile_len(values.len() / LANES)];
+    project::project(level, &columns_of(values, LANES), LANES, &identity, &mut tile);
     tile
 }
 
@@ -71,13 +81,13 @@ proptest! {
     }
 
     #[test]
-    fn projections_are_dot_products(seed: u64, count in 1..30usize, len in 1..40usize, unused in 0..3usize) {
+    fn projections_are_dot_products(seed: u64, count in 1..200usize, len in 1..40usize, unused in 0..3usize) {
         let (vectors, directions) = (noise(seed, count * (len + unused)), noise(!seed, len * LANES));
         let directions = directions.as_chunks::<LANES>().0;
         for level in levels() {
-            let mut tile = vec![Row::zeroed(); count];
-            project::project(level, &vectors, len + unused, directions, &mut tile);
-            for (index, value) in quantiles::into_values(level, &mut tile).iter().enumerate() {
+            let mut tile = vec![Row::zeroed(); sort::tile_len(count)];
+            project::project(level, &columns_of(&vectors, len + unused), len + unused, directions, &mut tile);
+            for (index, value) in quantiles::into_values(level, &mut tile[..count]).iter().enumerate() {
                 let vector = &vectors[index / LANES * (len + unused)..];
                 let dot: f32 = directions.iter().zip(vector).map(|(d, x)| d[index % LANES] * x).sum();
                 prop_assert!((value - dot).abs() < 1e-5);
@@ -107,6 +117,33 @@ proptest! {
                 prop_assert_eq!(found, norms::distance(level, y, x, p));
                 prop_assert_eq!(norms::distance(level, x, x, p), 0.0);
             }
+        }
+    }
+
+    #[test]
+    fn scrambling_and_relaxing_agree_across_levels(seed: u64) {
+        let offsets = std::array::from_fn(|index| (seed >> (index % 32)) as u32);
+        let lengths: Vec<_> = noise(seed, 2).iter().map(|&length| f64::from(length.abs())).collect();
+        let arcs = relax::Arcs { offsets: &[0, 0, 1, 2], heads: &[0, 1], lengths: &lengths };
+        let scrambled = |level| {
+            let mut points = [0; BATCH];
+            scramble::scramble(level, 5, &offsets, seed, &mut points);
+            points
+        };
+        for level in levels() {
+            prop_assert_eq!(scrambled(level), scrambled(Level::baseline()));
+            let mut path = [[0.0; LANES], [9.0; LANES], [f64::INFINITY; LANES]];
+            prop_assert!(relax::relax(level, arcs, 0..3, &mut path) && !relax::relax(level, arcs, 0..3, &mut path));
+            prop_assert_eq!(path[2], [lengths[0] + lengths[1]; LANES]);
+        }
+    }
+
+    #[test]
+    fn stamps_follow_the_mask(mask: u64) {
+        for level in levels() {
+            let mut rows = [[7; 64]; 2];
+            stamp::stamp(level, &[(1, mask)], 3, &mut rows);
+            prop_assert_eq!(rows, [[7; 64], std::array::from_fn(|bit| [7, 3][(mask >> bit & 1) as usize])]);
         }
     }
 

@@ -1,8 +1,10 @@
 //! Which points go in which tuple.
 
+use super::sobol::Sobol;
 use crate::Result;
-use crate::random::{Key, Sobol};
-use crate::runtime::Context;
+use crate::kernels::BATCH;
+use crate::random::Key;
+use crate::runtime::{Context, memory};
 use crate::space::{Urn, View};
 
 /// How tuples are drawn.
@@ -63,19 +65,23 @@ impl<'a> Draws<'a> {
         Ok(Self { urn: view.listed_urn()?, streams: Streams::Independent(keys) })
     }
 
-    /// Fills `points` with the first `order` points of each tuple from `first` on.
-    pub fn fill(&self, first: usize, order: usize, points: &mut [u32]) {
-        for position in 0..order {
-            let slots = points.chunks_exact_mut(order).map(|tuple| &mut tuple[position]);
-            let place = |(slot, uniform): (&mut u32, u64)| *slot = self.urn.pick(uniform);
-            match &self.streams {
-                Streams::Independent(keys) => {
-                    slots.zip(keys[position].uniforms(first)).for_each(place)
-                }
-                Streams::Balanced(sobol) => {
-                    slots.zip(sobol[position].uniforms(first)).for_each(place)
-                }
+    /// The point at one position of each tuple of a batch.
+    pub fn column(&self, batch: usize, position: usize) -> [u32; BATCH] {
+        match &self.streams {
+            Streams::Independent(keys) => self.urn.pick_all(keys[position].uniforms(batch * BATCH)),
+            Streams::Balanced(sobol) => self.urn.pick_all(sobol[position].batch(batch).into_iter()),
+        }
+    }
+
+    /// The first `count` tuples of `order` points, one after another.
+    pub fn tuples(&self, count: usize, order: usize) -> Result<Vec<u32>> {
+        let mut points = memory::zeroed(count * order, "the tuples")?;
+        for (batch, tuples) in points.chunks_mut(BATCH * order).enumerate() {
+            for position in 0..order {
+                let slots = tuples[position..].iter_mut().step_by(order);
+                slots.zip(self.column(batch, position)).for_each(|(slot, point)| *slot = point);
             }
         }
+        Ok(points)
     }
 }

@@ -4,6 +4,9 @@ mod draws;
 pub mod pools;
 mod population;
 mod scale;
+mod sobol;
+
+use std::ops::Range;
 
 pub use draws::{Draws, Sampling};
 pub use population::{Population, enumerate};
@@ -11,8 +14,9 @@ pub use scale::{Normalize, check_range};
 
 use crate::Result;
 use crate::error::ensure;
-use crate::kernels::points::{Query, pair_count};
-use crate::law::range;
+use crate::kernels::points::{Query, pair_count, pairs};
+use crate::kernels::{BATCH, Column};
+use crate::law::{greater, range};
 use crate::runtime::{Context, memory};
 use crate::space::{Lookup, View, pair_cost};
 
@@ -24,12 +28,9 @@ const STORE_LIMIT: usize = 1 << 23;
 /// The most distances in a sample that needs searches or an oracle, and so is always kept.
 const COSTLY_LIMIT: usize = 1 << 27;
 
-/// About this many distances are made at a time, which keeps them in the L1 cache.
-const BATCH: usize = 2048;
-
-/// The distance vectors of `count` tuples, scaled and rounded to `f32`.
+/// The distance vectors of `count` tuples, scaled and rounded to `f32`, in batches of columns.
 ///
-/// Stored or streamed, the values are the same. Those of a lower order are each vector's prefix.
+/// Stored or streamed, the values are the same. Those of a lower order are a batch's first columns.
 pub struct Sample<'a> {
     count: usize,
     order: usize,
@@ -37,7 +38,7 @@ pub struct Sample<'a> {
 }
 
 enum Source<'a> {
-    Stored(Vec<f32>),
+    Stored(Vec<Column>),
     Streamed(Stream<'a>),
 }
 
@@ -47,35 +48,32 @@ struct Stream<'a> {
     scale: f64,
 }
 
-/// One thread's buffers for reading a sample.
-#[derive(Default)]
-pub struct Scratch {
-    points: Vec<u32>,
-    distances: Vec<f64>,
-    vectors: Vec<f32>,
-}
-
 impl Stream<'_> {
-    /// Fills `out` with the vectors of the tuples from `first` on, and returns their largest entry.
-    fn make(&self, first: usize, order: usize, scratch: &mut Scratch, out: &mut [f32]) -> f64 {
-        let Scratch { points, distances, .. } = scratch;
-        points.resize(out.len() / pair_count(order) * order, 0);
-        distances.resize(out.len(), 0.0);
-        self.draws.fill(first, order, points);
-        self.lookup.answer(Query::Tuples { points, order }, distances);
-        round(distances, self.scale, out)
+    /// Fills `out` with the batches from `first` on, and returns their largest entry.
+    fn make(&self, first: usize, order: usize, out: &mut [Column]) -> f64 {
+        let (mut points, mut distances) = (vec![[0; BATCH]; order], [0.0; BATCH]);
+        let mut largest = [0.0; BATCH];
+        for (batch, columns) in (first..).zip(out.chunks_mut(pair_count(order))) {
+            for (position, column) in points.iter_mut().enumerate() {
+                *column = self.draws.column(batch, position);
+            }
+            for ((i, j), column) in pairs(order).zip(columns) {
+                self.lookup.answer(Query::Pairs(&points[j], &points[i]), &mut distances);
+                for ((slot, largest), distance) in
+                    column.iter_mut().zip(&mut largest).zip(distances)
+                {
+                    (*slot, *largest) =
+                        ((distance * self.scale) as f32, greater(*largest, distance));
+                }
+            }
+        }
+        range(&largest).1 * self.scale
     }
 }
 
-/// Returns the largest value before rounding.
-fn round(distances: &[f64], scale: f64, out: &mut [f32]) -> f64 {
-    out.iter_mut().zip(distances).for_each(|(slot, distance)| *slot = (distance * scale) as f32);
-    range(distances).1 * scale
-}
-
-/// The tuples in a batch: a multiple of the projection kernel's block.
-fn batch_len(order: usize) -> usize {
-    (BATCH / pair_count(order)).max(1).next_multiple_of(8)
+/// How many batches make a handy unit of work.
+pub fn batches_per_job(order: usize) -> usize {
+    (256 / pair_count(order)).max(1)
 }
 
 impl<'a> Sample<'a> {
@@ -95,35 +93,30 @@ impl<'a> Sample<'a> {
         if count * pairs > STORE_LIMIT {
             return Ok(Self { count, order, source: Source::Streamed(stream) });
         }
-        let mut vectors = memory::zeroed(count * pairs, WHAT)?;
-        let (work, batch) = (vectors.len() as f64 * (2.0 + pair_cost(lookup)), batch_len(order));
-        let mut largest = vec![0.0; count.div_ceil(batch)];
-        let batches = vectors.chunks_mut(batch * pairs).zip(&mut largest).enumerate();
-        context.for_each_with(
-            work,
-            batches,
-            || Ok(Scratch::default()),
-            |scratch, (index, (out, largest)), _| {
-                *largest = stream.make(index * batch, order, scratch, out);
-                Ok(())
-            },
-        )?;
+        let mut columns = memory::zeroed(count.div_ceil(BATCH) * pairs, WHAT)?;
+        let (work, step) =
+            ((count * pairs) as f64 * (1.0 + pair_cost(lookup)), batches_per_job(order));
+        let jobs = columns.chunks_mut(step * pairs).enumerate();
+        let largest =
+            context.map(work, jobs, |(job, out), _| Ok(stream.make(job * step, order, out)))?;
         check_range(range(&largest).1)?;
-        Ok(Self { count, order, source: Source::Stored(vectors) })
+        Ok(Self { count, order, source: Source::Stored(columns) })
     }
 
     /// A sample of the given distance vectors, times `scale`.
     pub fn of(distances: &[f64], order: usize, scale: f64) -> Result<Self> {
-        let mut vectors = memory::zeroed(distances.len(), WHAT)?;
-        check_range(round(distances, scale, &mut vectors))?;
-        Ok(Self {
-            count: vectors.len() / pair_count(order),
-            order,
-            source: Source::Stored(vectors),
-        })
+        check_range(range(distances).1 * scale)?;
+        let (pairs, count) = (pair_count(order), distances.len() / pair_count(order));
+        let mut columns = memory::zeroed::<Column>(count.div_ceil(BATCH) * pairs, WHAT)?;
+        for (tuple, vector) in distances.chunks(pairs).enumerate() {
+            for (column, distance) in columns[tuple / BATCH * pairs..].iter_mut().zip(vector) {
+                column[tuple % BATCH] = (distance * scale) as f32;
+            }
+        }
+        Ok(Self { count, order, source: Source::Stored(columns) })
     }
 
-    /// The number of tuples.
+    /// The number of tuples. The last batch is padded.
     pub fn count(&self) -> usize {
         self.count
     }
@@ -133,36 +126,43 @@ impl<'a> Sample<'a> {
         matches!(self.source, Source::Streamed(_))
     }
 
-    /// Calls `visit` with successive batches of the vectors of `tuples`, which cover at least the
-    /// first `order` points, and with their stride. Returns the largest entry that was made afresh.
-    pub fn read(
-        &self,
-        tuples: std::ops::Range<usize>,
+    /// The columns of some batches, for at least the first `order` points of each tuple.
+    pub fn read<'b>(
+        &'b self,
+        batches: Range<usize>,
         order: usize,
-        scratch: &mut Scratch,
-        mut visit: impl FnMut(&[f32], usize),
-    ) -> f64 {
-        let stream = match &self.source {
-            Source::Streamed(stream) => stream,
-            Source::Stored(vectors) => {
+        scratch: &'b mut Vec<Column>,
+    ) -> Reading<'b> {
+        match &self.source {
+            Source::Stored(columns) => {
                 let stride = pair_count(self.order);
-                visit(&vectors[tuples.start * stride..tuples.end * stride], stride);
-                return 0.0;
+                Reading {
+                    columns: &columns[batches.start * stride..batches.end * stride],
+                    stride,
+                    largest: 0.0,
+                }
             }
-        };
-        let (mut vectors, mut largest) = (std::mem::take(&mut scratch.vectors), 0.0_f64);
-        for first in tuples.clone().step_by(batch_len(order)) {
-            vectors.resize(batch_len(order).min(tuples.end - first) * pair_count(order), 0.0);
-            largest = largest.max(stream.make(first, order, scratch, &mut vectors));
-            visit(&vectors, pair_count(order));
+            Source::Streamed(stream) => {
+                scratch.resize(batches.len() * pair_count(order), [0.0; BATCH]);
+                let largest = stream.make(batches.start, order, scratch);
+                Reading { columns: scratch, stride: pair_count(order), largest }
+            }
         }
-        scratch.vectors = vectors;
-        largest
     }
 }
 
+/// Some batches of a [`Sample`].
+pub struct Reading<'a> {
+    /// Their columns.
+    pub columns: &'a [Column],
+    /// The columns in a batch.
+    pub stride: usize,
+    /// The largest entry that has yet to pass [`check_range`], or 0.
+    pub largest: f64,
+}
+
 /// The unscaled distance vectors of a whole sample, asked for in one batch.
-fn distances(
+pub fn distances(
     view: &View,
     sampling: Sampling,
     (count, order): (usize, usize),
@@ -177,8 +177,7 @@ fn distances(
     if geometry.prefers_rows(count, order, pools::row_count(count, order), &context.part(0.2))? {
         return pools::distances(view, sampling, (count, order), context);
     }
-    let mut points = memory::zeroed(count * order, WHAT)?;
-    Draws::new(view, sampling, order, &context.part(0.0))?.fill(0, order, &mut points);
+    let points = Draws::new(view, sampling, order, &context.part(0.0))?.tuples(count, order)?;
     let mut distances = memory::zeroed(total, WHAT)?;
     geometry.tuples(&points, order, &mut distances, context)?;
     Ok(distances)

@@ -1,16 +1,20 @@
 //! Tuples drawn from small pools of points, for graphs on which only whole searches are affordable.
 //!
-//! Each position in a tuple has its own pool, so the points of one tuple stay independent. A pool
-//! is stratified: many candidates are drawn and laid along a curve, and one is picked from each
-//! stretch. That removes most of the error which sharing points would add. One search from each
-//! pooled point then gives all its distances.
+//! Each position in a tuple has its own pool, so the points of one tuple stay independent. To make
+//! a pool, many candidates are drawn, laid along a curve and cut into compact *strata*; one random
+//! member then stands in for each stratum. That removes most of the error which sharing points
+//! would add. One search from each stand-in gives all its distances.
 
+use std::collections::BinaryHeap;
+use std::ops::Range;
 use std::sync::Mutex;
 
+use super::sobol::Sobol;
 use super::{Sampling, WHAT};
 use crate::Result;
-use crate::kernels::points::{Norm, pair_count, pair_index};
-use crate::random::{Key, Sobol};
+use crate::graph::tuples_from_rows;
+use crate::kernels::points::{Norm, pair_count};
+use crate::random::Key;
 use crate::runtime::{Context, lock, memory};
 use crate::space::{Points, View, ordering, stretch};
 
@@ -20,7 +24,7 @@ const LANDMARKS: usize = 16;
 /// The points in a pool. With this growth, its error keeps pace with that of `count` independent
 /// tuples on spaces of up to four dimensions.
 fn pool_len(count: usize) -> usize {
-    (count as f64).powf(2.0 / 3.0).ceil() as usize
+    ((0.8 * (count as f64).powf(2.0 / 3.0)) as usize).max(48).min(count)
 }
 
 /// How many rows a sample takes.
@@ -36,44 +40,31 @@ pub fn distances(
     context: &Context,
 ) -> Result<Vec<f64>> {
     let key = sampling.own_key(view, context)?.named("pools");
-    let (pool_len, pairs) = (pool_len(count), pair_count(order));
-    let stratum = (4 * count).min(1 << 18).div_ceil(pool_len);
-    let pools = stratify(view, key, (order, pool_len, stratum), &context.part(0.05))?;
-
-    // Which member of its pool stands at each position of each tuple.
-    let mut members = memory::zeroed::<u32>(count * order, WHAT)?;
-    let mut tuples_of = vec![Vec::new(); (order - 1) * pool_len];
+    let pools = stand_ins(view, key, (count, order), &context.part(0.05))?;
+    let mut points = memory::zeroed::<u32>(count * order, WHAT)?;
     for (position, pool) in pools.iter().enumerate() {
         let sobol = Sobol::new(key.named("members").with(position as u64), position);
-        for (tuple, uniform) in sobol.uniforms(0).take(count).enumerate() {
-            let member = stretch(uniform, pool.len());
-            members[tuple * order + position] = pool[member];
-            if position > 0 {
-                tuples_of[(position - 1) * pool_len + member].push(tuple);
-            }
+        for (tuple, uniform) in points.chunks_mut(order).zip(sobol.uniforms()) {
+            tuple[position] = pool[stretch(uniform, pool.len())];
         }
     }
 
-    let out = Mutex::new(memory::zeroed(count * pairs, WHAT)?);
-    view.geometry().rows(&pools[1..].concat(), context, &|source, row| {
-        let (j, mut out) = (source / pool_len + 1, lock(&out));
-        for &tuple in &tuples_of[source] {
-            for (i, &point) in members[tuple * order..][..j].iter().enumerate() {
-                out[tuple * pairs + pair_index(i, j)] = row[point as usize];
-            }
-        }
+    let mut out = memory::zeroed(count * pair_count(order), WHAT)?;
+    tuples_from_rows(&points, order, &mut out, |sources, visit| {
+        view.geometry().rows(sources, context, visit)
     })?;
-    Ok(std::mem::take(&mut lock(&out)))
+    Ok(out)
 }
 
-/// A pool for each position, in curve order. The first needs no rows, so it keeps every candidate.
-fn stratify(
+/// For each position, the stand-in of each candidate, in curve order. The last position needs no
+/// rows, so there each candidate stands for itself.
+fn stand_ins(
     view: &View,
     key: Key,
-    (order, pool_len, stratum): (usize, usize, usize),
+    (count, order): (usize, usize),
     context: &Context,
 ) -> Result<Vec<Vec<u32>>> {
-    let (urn, per_pool) = (view.listed_urn()?, pool_len * stratum);
+    let (urn, per_pool) = (view.listed_urn()?, (4 * count).min(count.max(1 << 18)));
     let draw = |label, count| key.named(label).uniforms(0).take(count).map(|u| urn.pick(u));
     let candidates: Vec<_> = draw("candidates", order * per_pool).collect();
     let landmarks: Vec<_> = draw("landmarks", LANDMARKS).collect();
@@ -86,13 +77,61 @@ fn stratify(
     })?;
     let embedding =
         Points::new(std::mem::take(&mut lock(&coordinates)), LANDMARKS, Norm::Euclidean)?;
+    let coordinates = embedding.parts().0.as_chunks().0;
 
-    context.map(300.0 * candidates.len() as f64, 0..order, |position, context| {
+    context.map(500.0 * candidates.len() as f64, 0..order, |position, context| {
         let mut along: Vec<_> =
             (position * per_pool..).take(per_pool).map(|index| index as u32).collect();
-        let grain = if position == 0 { 1 } else { stratum };
-        ordering::curve(&embedding, &mut along, grain, context)?;
-        let picks = along.chunks(grain).zip(key.named("picks").with(position as u64).uniforms(0));
-        Ok(picks.map(|(run, uniform)| candidates[run[stretch(uniform, grain)] as usize]).collect())
+        ordering::curve(&embedding, &mut along, context)?;
+        if position + 1 < order {
+            let points: Vec<_> = along.iter().map(|&index| &coordinates[index as usize]).collect();
+            let picks = key.named("picks").with(position as u64).uniforms(0);
+            for (stratum, uniform) in strata(&points, pool_len(count)).into_iter().zip(picks) {
+                let stand_in = along[stratum.start + stretch(uniform, stratum.len())];
+                along[stratum].fill(stand_in);
+            }
+        }
+        Ok(along.into_iter().map(|index| candidates[index as usize]).collect())
+    })
+}
+
+/// Cuts a sequence of points into at most `count` runs. Most cuts are evenly spaced, since the
+/// landmarks miss some of the geometry. The rest go where they remove most variance, so that a
+/// light but remote part of the graph is not left to a single stand-in.
+fn strata(points: &[&[f64; LANDMARKS]], count: usize) -> Vec<Range<usize>> {
+    // The gain from a run's best cut (as bits, which order like it), the run, and the cut.
+    let best_cut = |start: usize, end: usize| {
+        let heads: Vec<_> = variances(points[start..end].iter().copied()).collect();
+        let tails = variances(points[start..end].iter().rev().copied());
+        let gains = heads
+            .iter()
+            .rev()
+            .skip(1)
+            .zip(tails)
+            .map(|(head, tail)| heads[heads.len() - 1] - head - tail);
+        let cuts = gains.map(|gain| gain.max(0.0).to_bits()).zip((start + 1..end).rev());
+        let (gain, cut) = cuts.max().unwrap_or_default();
+        (gain, start, end, cut)
+    };
+    let even = (2 * count).div_ceil(3);
+    let edge = |run: usize| run * points.len() / even;
+    let mut runs: BinaryHeap<_> = (0..even).map(|run| best_cut(edge(run), edge(run + 1))).collect();
+    while runs.len() < count
+        && let Some(&(1.., start, end, cut)) = runs.peek()
+    {
+        runs.pop();
+        runs.extend([best_cut(start, cut), best_cut(cut, end)]);
+    }
+    runs.into_iter().map(|(_, start, end, _)| start..end).collect()
+}
+
+/// For each prefix, the variance of its sum if one random member stands in for all of it.
+fn variances<'a>(points: impl Iterator<Item = &'a [f64; LANDMARKS]>) -> impl Iterator<Item = f64> {
+    let (mut count, mut sums, mut squares) = (0.0, [0.0; LANDMARKS], 0.0);
+    points.map(move |point| {
+        count += 1.0;
+        squares += point.iter().map(|x| x * x).sum::<f64>();
+        sums.iter_mut().zip(point).for_each(|(sum, x)| *sum += x);
+        count * squares - sums.iter().map(|sum| sum * sum).sum::<f64>()
     })
 }

@@ -78,8 +78,7 @@ impl Profile {
                 .unzip());
         };
         let sampling = Sampling { balanced: true, seed: self.seed, stream };
-        let mut drawn = memory::zeroed(count, WHAT)?;
-        Draws::new(view, sampling, 1, context)?.fill(0, 1, &mut drawn);
+        let mut drawn = Draws::new(view, sampling, 1, context)?.tuples(count, 1)?;
         drawn.sort_unstable();
         Ok(drawn.chunk_by(u32::eq).map(|repeats| (repeats[0], repeats.len() as f64)).unzip())
     }

@@ -5,12 +5,10 @@ use std::sync::Mutex;
 
 use super::{Law, Measure, Table, diameter};
 use crate::Result;
+pub use crate::graph::RowVisitor;
 use crate::kernels::points::Query;
 use crate::random::Key;
 use crate::runtime::{Context, lock, memory};
-
-/// Receives the position of a source in its list, and its distances to all points.
-pub type RowVisitor<'a> = &'a (dyn Fn(usize, &[f64]) + Sync);
 
 /// Exact distances between the points `0..point_count()`, asked for in batches.
 pub trait Geometry: Any + Send + Sync {

@@ -92,16 +92,31 @@ impl Urn {
     }
 
     /// The point at a fraction `uniform` / 2⁶⁴ of the total mass.
-    #[inline]
     pub fn pick(&self, uniform: u64) -> u32 {
-        let mut position = stretch(uniform, self.len);
-        if let Some(&start) = self.guide.get(position) {
-            position = start as usize;
-            while self.ends[position] < uniform {
-                position += 1;
+        self.pick_all::<1>([uniform].into_iter())[0]
+    }
+
+    /// [`pick`](Self::pick) for each of the first `N` numbers.
+    #[inline]
+    pub fn pick_all<const N: usize>(&self, uniforms: impl Iterator<Item = u64>) -> [u32; N] {
+        let mut picks = [0; N];
+        let slots = picks.iter_mut().zip(uniforms);
+        if self.guide.is_empty() {
+            slots.for_each(|(pick, uniform)| *pick = stretch(uniform, self.len) as u32);
+        } else {
+            for (pick, uniform) in slots {
+                *pick = self.guide[stretch(uniform, self.len)];
+                // The first step is taken about half the time, so it does not branch.
+                *pick += u32::from(self.ends[*pick as usize] < uniform);
+                while self.ends[*pick as usize] < uniform {
+                    *pick += 1;
+                }
             }
         }
-        self.sequence.as_ref().map_or(position as u32, |sequence| sequence[position])
+        if let Some(sequence) = &self.sequence {
+            picks.iter_mut().for_each(|pick| *pick = sequence[*pick as usize]);
+        }
+        picks
     }
 }
 

@@ -172,22 +172,31 @@ impl Table {
     }
 }
 
-/// Copies the upper triangle over the lower, block by block. `inspect` first sees each pair of
-/// values, and the position of the upper one.
+/// Copies the upper triangle over the lower. `inspect` first sees any values that may differ,
+/// and the position of the upper one.
 pub(super) fn mirror(
     cells: &mut [f64],
     len: usize,
     context: &Context,
     inspect: impl Fn(usize, f64, f64) -> Result<()>,
 ) -> Result<()> {
-    const BLOCK: usize = 8;
-    for top in (0..len).step_by(BLOCK) {
+    // A band of rows is read along its length, and meets a few cache lines of each later row.
+    const BAND: usize = 32;
+    for top in (0..len).step_by(BAND) {
         context.check()?;
         for column in top + 1..len {
-            for row in top..column.min(top + BLOCK) {
-                let (upper, lower) = (row * len + column, column * len + row);
-                inspect(upper, cells[upper], cells[lower])?;
-                cells[lower] = cells[upper];
+            let (above, below) = cells.split_at_mut(column * len);
+            let uppers = above[top * len..].chunks_exact(len).map(|row| row[column]);
+            let lowers = &mut below[top..column.min(top + BAND)];
+            if lowers
+                .iter()
+                .zip(uppers.clone())
+                .fold(false, |any, (&lower, upper)| any | (lower != upper))
+            {
+                for ((lower, upper), row) in lowers.iter_mut().zip(uppers).zip(top..) {
+                    inspect(row * len + column, upper, *lower)?;
+                    *lower = upper;
+                }
             }
         }
     }
@@ -242,6 +251,19 @@ impl Lookup for Table {
 
     fn can_order(&self) -> bool {
         true
+    }
+
+    fn spreads(&self, measure: &Measure) -> Option<Vec<f64>> {
+        let (Cells::Bytes(cells), None) = (&self.cells, measure.uneven()) else { return None };
+        let squares =
+            |run: &[u8]| run.iter().map(|&cell| u32::from(u16::from(cell).pow(2))).sum::<u32>();
+        let sum = |row: &[u8]| row.chunks(1 << 16).map(squares).map(f64::from).sum::<f64>();
+        Some(
+            cells
+                .chunks(self.len)
+                .map(|row| sum(row) * self.unit.powi(2) / self.len as f64)
+                .collect(),
+        )
     }
 
     fn are_twins(&self, a: u32, b: u32) -> bool {

@@ -10,6 +10,7 @@ use directions::Directions;
 
 use super::{Layout, Method, terms_of_sketches};
 use crate::error::ensure;
+use crate::kernels::BATCH;
 use crate::kernels::points::{pair_count, pair_index};
 use crate::runtime::{Context, memory};
 use crate::sample::{self, Normalize};
@@ -99,7 +100,7 @@ impl Sliced {
     /// The directions of one order, with the pairs in row-major order.
     pub fn projections(&self, order: usize) -> Result<Vec<f64>> {
         let rows = self.scale(order)?.directions.rows();
-        Ok(rows.flat_map(|row| in_row_major_order(row, order)).collect())
+        Ok(rows.flat_map(|row| row_major(order).map(|pair| row[pair])).collect())
     }
 
     /// The distance vectors used for one order, with the pairs in row-major order.
@@ -108,26 +109,23 @@ impl Sliced {
         let view = space.view(&context.part(0.3))?;
         let Some(count) = self.options.n_samples else {
             let (mut vectors, scale) = (Vec::new(), self.options.normalize.scale(&view, context)?);
-            let keep = |vector: &[f64], _| vectors.extend(in_row_major_order(vector, order));
+            let keep =
+                |vector: &[f64], _| vectors.extend(row_major(order).map(|pair| vector[pair]));
             return sample::enumerate(&view, order, scale, context, keep).map(|()| vectors);
         };
         let mut vectors = memory::reserved(count * pair_count(order), "the sample")?;
         let samples = self.draw(&view, (count, count), 0, context)?;
-        for first in (0..count).step_by(1024) {
+        let (mut scratch, mut largest) = (Vec::new(), 0.0_f64);
+        for batch in 0..count.div_ceil(BATCH) {
             context.check()?;
-            let tuples = first..count.min(first + 1024);
-            let largest = samples.of_order(order).read(
-                tuples,
-                order,
-                &mut Default::default(),
-                |batch, stride| {
-                    vectors.extend(
-                        batch.chunks(stride).flat_map(|vector| in_row_major_order(vector, order)),
-                    );
-                },
-            );
-            sample::check_range(largest.max(1.0))?;
+            let reading = samples.of_order(order).read(batch..batch + 1, order, &mut scratch);
+            largest = largest.max(reading.largest);
+            for tuple in 0..BATCH.min(count - batch * BATCH) {
+                vectors
+                    .extend(row_major(order).map(|pair| f64::from(reading.columns[pair][tuple])));
+            }
         }
+        sample::check_range(largest)?;
         Ok(vectors)
     }
 
@@ -158,12 +156,9 @@ impl Sliced {
     }
 }
 
-/// The entries of a distance vector as `numpy.triu_indices` lists them.
-fn in_row_major_order<T: Copy + Into<f64>>(
-    vector: &[T],
-    order: usize,
-) -> impl Iterator<Item = f64> {
-    (0..order).flat_map(move |i| (i + 1..order).map(move |j| vector[pair_index(i, j)].into()))
+/// The positions in a distance vector of the pairs as `numpy.triu_indices` lists them.
+fn row_major(order: usize) -> impl Iterator<Item = usize> {
+    (0..order).flat_map(move |i| (i + 1..order).map(move |j| pair_index(i, j)))
 }
 
 impl Method for Sliced {

@@ -4,16 +4,17 @@
 //! are. With stored samples each thread works through tiles of its own. A streamed sample is drawn
 //! again for each pass, so there all threads share one pass over as many tiles as the budget holds.
 
+use std::sync::Mutex;
+
 use bytemuck::Zeroable;
 
 use crate::Result;
 use crate::kernels::points::pair_count;
 use crate::kernels::project::project;
 use crate::kernels::sort::{sort, tile_len};
-use crate::kernels::{LANES, Level, Row};
-use crate::law::range;
-use crate::runtime::{Context, memory};
-use crate::sample::{Sample, Scratch, check_range};
+use crate::kernels::{BATCH, LANES, Level, Row};
+use crate::runtime::{Context, lock, memory};
+use crate::sample::{Sample, batches_per_job, check_range};
 
 /// The bytes of rows that one pass over streamed samples may fill.
 const PASS_BUDGET: usize = 128 << 20;
@@ -40,14 +41,15 @@ pub fn run<T: Send, const SIDES: usize>(
     context: &Context,
     reduce: impl Fn(T, [&mut [Row]; SIDES]) + Sync,
 ) -> Result<()> {
-    let (mut passes, mut parallel_work, mut is_streamed) = (Vec::<Vec<_>>::new(), 0.0, false);
+    let (mut passes, mut parallel_work, mut is_streamed) =
+        (Vec::<Vec<Job<T, SIDES>>>::new(), 0.0, false);
     for job in jobs {
         let count = job.samples[0].count();
         parallel_work += SIDES as f64 * work(count, job.order);
         is_streamed |= job.samples.iter().any(|sample| sample.is_streamed());
         let room = if is_streamed { PASS_BUDGET / (SIDES * count * size_of::<Row>()) } else { 1 };
         match passes.last_mut() {
-            Some(pass) if pass.len() < room && Job::same_order(&pass[0], &job) => pass.push(job),
+            Some(pass) if pass.len() < room && pass[0].order == job.order => pass.push(job),
             _ => passes.push(vec![job]),
         }
     }
@@ -58,12 +60,6 @@ pub fn run<T: Send, const SIDES: usize>(
         || Ok(Vec::new()),
         |rows, pass, context| run_pass(pass, rows, context, &reduce),
     )
-}
-
-impl<T, const SIDES: usize> Job<'_, T, SIDES> {
-    fn same_order(&self, other: &Self) -> bool {
-        self.order == other.order
-    }
 }
 
 fn run_pass<T: Send, const SIDES: usize>(
@@ -84,7 +80,7 @@ fn run_pass<T: Send, const SIDES: usize>(
 
     let directions: Vec<_> = jobs.iter().map(|job| job.directions).collect();
     for (side, sample) in samples.into_iter().enumerate() {
-        let tiles = rows.chunks_mut(len).skip(side).step_by(SIDES).map(|tile| &mut tile[..count]);
+        let tiles = rows.chunks_mut(len).skip(side).step_by(SIDES);
         fill(sample, order, &directions, tiles, &context.part(0.3))?;
     }
     let sorting = (jobs.len() * SIDES) as f64 * work(count, 2);
@@ -112,29 +108,29 @@ fn fill<'a>(
     tiles: impl Iterator<Item = &'a mut [Row]>,
     context: &Context,
 ) -> Result<()> {
-    let span = (1 << 18) / pair_count(order).max(16);
-    let mut spans: Vec<_> = (0..sample.count().div_ceil(span)).map(|_| Vec::new()).collect();
-    for tile in tiles {
-        spans.iter_mut().zip(tile.chunks_mut(span)).for_each(|(parts, part)| parts.push(part));
-    }
-    let mut largest = vec![0.0; spans.len()];
+    // A stored sample needs no scratch, so it is read in longer spans.
+    let span = batches_per_job(order) * if sample.is_streamed() { 1 } else { 64 };
+    let batches = sample.count().div_ceil(BATCH);
+    let mut tiles: Vec<_> = tiles.map(|tile| tile.chunks_mut(span * BATCH)).collect();
+    let spans = (0..batches)
+        .step_by(span)
+        .map(|first| (first, tiles.iter_mut().filter_map(Iterator::next).collect::<Vec<_>>()));
     let work =
-        (sample.count() * pair_count(order)) as f64 * if sample.is_streamed() { 3.0 } else { 0.2 };
-    let spans = spans.into_iter().zip(&mut largest).enumerate();
+        (sample.count() * pair_count(order)) as f64 * if sample.is_streamed() { 2.0 } else { 0.2 };
+    let largest = Mutex::new(0.0_f64);
     context.for_each_with(
         work,
         spans,
-        || Ok(Scratch::default()),
-        |scratch, (index, (mut parts, largest)), _| {
-            let tuples = index * span..index * span + parts[0].len();
-            *largest = sample.read(tuples, order, scratch, |vectors, stride| {
-                for (part, directions) in parts.iter_mut().zip(directions) {
-                    let rows = part.split_off_mut(..vectors.len() / stride).unwrap_or_default();
-                    project(Level::new(), vectors, stride, directions, rows);
-                }
-            });
+        || Ok(Vec::new()),
+        |scratch, (first, parts), _| {
+            let reading = sample.read(first..batches.min(first + span), order, scratch);
+            for (part, directions) in parts.into_iter().zip(directions) {
+                project(Level::new(), reading.columns, reading.stride, directions, part);
+            }
+            let mut largest = lock(&largest);
+            *largest = largest.max(reading.largest);
             Ok(())
         },
     )?;
-    check_range(range(&largest).1)
+    check_range(*lock(&largest))
 }

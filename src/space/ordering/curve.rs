@@ -11,7 +11,6 @@ const NUDGE: f64 = 0.007_853_981_6;
 
 struct Halver<'a> {
     lookup: &'a dyn Lookup,
-    grain: usize,
     /// Where the curve has got to. The next cell starts on the side nearest to it.
     last: u32,
     near: Vec<f64>,
@@ -19,28 +18,23 @@ struct Halver<'a> {
     upper: Vec<u32>,
 }
 
-/// Reorders `points` until runs of `grain` are compact. Their present order breaks ties.
-pub fn curve(
-    lookup: &dyn Lookup,
-    points: &mut [u32],
-    grain: usize,
-    context: &Context,
-) -> Result<()> {
+/// Reorders `points` so that every run is compact. Their present order breaks ties.
+pub fn curve(lookup: &dyn Lookup, points: &mut [u32], context: &Context) -> Result<()> {
     let (near, far, upper) =
         (vec![0.0; points.len()], vec![0.0; points.len()], vec![0; points.len()]);
-    Halver { lookup, grain, last: points[0], near, far, upper }.arrange(points, context)
+    Halver { lookup, last: points[0], near, far, upper }.arrange(points, context)
 }
 
 impl Halver<'_> {
     fn arrange(&mut self, cell: &mut [u32], context: &Context) -> Result<()> {
-        if cell.len() <= self.grain {
-            self.last = cell[cell.len() - 1];
+        if cell.len() == 1 {
+            self.last = cell[0];
             return Ok(());
         }
         if cell.len() >= 256 {
             context.check()?;
         }
-        let half = cell.len().div_ceil(self.grain) / 2 * self.grain;
+        let half = cell.len() / 2;
         self.halve(cell, half);
         let (lower, upper) = cell.split_at_mut(half);
         self.arrange(lower, context)?;

@@ -20,6 +20,6 @@ pub(super) fn canonical(view: &View, lookup: &dyn Lookup, context: &Context) -> 
         None => view.row_averages(&context.part(0.5), |distance| distance * distance)?,
     };
     let mut points = refine::rank(view, lookup, &spreads, context)?;
-    curve(lookup, &mut points, 1, context)?;
+    curve(lookup, &mut points, context)?;
     Ok(points)
 }

@@ -15,7 +15,7 @@ use crate::kernels::points::Query;
 use crate::law::range;
 use crate::random::Key;
 use crate::runtime::Context;
-use crate::space::{Lookup, View, pair_cost};
+use crate::space::{Lookup, Measure, View, pair_cost};
 
 /// Keys are about 1 in size, and are tied when closer than this: above `f32` rounding of the input.
 const TOLERANCE: f64 = 1e-6;
@@ -25,6 +25,7 @@ const BUDGET: f64 = 6e7;
 
 struct Partition<'a> {
     lookup: &'a dyn Lookup,
+    measure: &'a Measure,
     /// The cells, one after another. A cell is known by where it starts.
     points: Vec<u32>,
     sizes: Vec<u32>,
@@ -44,7 +45,7 @@ pub fn rank(
     context: &Context,
 ) -> Result<Vec<u32>> {
     let measure = view.measure();
-    let mut partition = Partition::new(lookup, measure.support()?);
+    let mut partition = Partition::new(lookup, measure, measure.support()?);
     let masses =
         || partition.points.iter().map(|&point| (measure.mass(point), spreads[point as usize]));
     let mean_spread = masses().map(|(mass, spread)| mass * spread).sum::<f64>()
@@ -93,10 +94,11 @@ pub fn rank(
 }
 
 impl<'a> Partition<'a> {
-    fn new(lookup: &'a dyn Lookup, points: Vec<u32>) -> Self {
+    fn new(lookup: &'a dyn Lookup, measure: &'a Measure, points: Vec<u32>) -> Self {
         let len = points.len();
         let mut partition = Self {
             lookup,
+            measure,
             points,
             sizes: vec![0; len],
             open: Vec::new(),
@@ -116,7 +118,10 @@ impl<'a> Partition<'a> {
     /// Records a new cell. One of twins is closed at once, and acts through its first point.
     fn add_cell(&mut self, start: usize, mut size: usize, as_splitter: bool) {
         let (first, others) = (self.points[start], &self.points[start + 1..start + size]);
-        if others.iter().all(|&other| self.lookup.are_twins(first, other)) {
+        let is_twin = |&other: &u32| {
+            (self.measure.mass(first) - self.measure.mass(other)).abs() <= TOLERANCE && self.lookup.are_twins(first, other)
+        };
+        if others.iter().all(is_twin) {
             size = 1;
         } else {
             self.open.push(start);

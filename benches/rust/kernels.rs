@@ -1,0 +1,99 @@
+//! The inner loops on one core, at every SIMD level that the CPU has.
+
+use std::hint::black_box;
+
+use bytemuck::Zeroable;
+use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use dmw::kernels::points::{Norm, pair_count};
+use dmw::kernels::{BATCH, LANES, Level, Row, levels, norms, project, sort};
+use dmw::random::Key;
+use dmw::runtime::unwatched;
+use dmw::sample::{Sample, Sampling};
+use dmw::space::{Geometry, Points, Space, Table};
+
+fn noise(len: usize) -> Vec<f32> {
+    Key(0).uniforms(0).take(len).map(|bits| (bits >> 40) as f32 / (1 << 24) as f32).collect()
+}
+
+fn id(level: Level, size: impl std::fmt::Display) -> BenchmarkId {
+    BenchmarkId::new(format!("{level:?}").split('(').next().unwrap_or_default(), size)
+}
+
+/// A network does the same work on any input, so one tile is sorted again and again.
+fn sorting(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("sort");
+    for count in [128, 2048, 3000, 32_768, 262_144] {
+        group.throughput(Throughput::Elements((count * LANES) as u64));
+        let mut tile = vec![Row::zeroed(); sort::tile_len(count)];
+        for level in levels() {
+            group.bench_function(id(level, count), |b| {
+                b.iter(|| sort::sort(level, black_box(&mut tile), count, 1, &|| Ok(())))
+            });
+        }
+        let values = noise(count * LANES);
+        group.bench_function(BenchmarkId::new("sort_unstable", count), |b| {
+            b.iter(|| {
+                values
+                    .clone()
+                    .chunks_mut(count)
+                    .for_each(|column| black_box(column).sort_unstable_by(f32::total_cmp))
+            });
+        });
+    }
+}
+
+fn projection(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("project");
+    for order in [3, 6, 16] {
+        let (pairs, mut tile) = (pair_count(order), vec![Row::zeroed(); 2048]);
+        let (columns, directions) = (noise(2048 * pairs), noise(LANES * pairs));
+        let (columns, directions) = (columns.as_chunks::<BATCH>().0, directions.as_chunks().0);
+        group.throughput(Throughput::Elements((2048 * LANES * pairs) as u64));
+        for level in levels() {
+            group.bench_function(id(level, order), |b| {
+                b.iter(|| project::project(level, columns, pairs, directions, black_box(&mut tile)))
+            });
+        }
+    }
+}
+
+fn norm_tiles(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("norms");
+    let values = noise(96 * 1024);
+    let vectors: Vec<_> = values.chunks(1024).collect();
+    let ((xs, ys), mut out) = (vectors.split_at(64), vec![0.0; 64 * 32]);
+    group.throughput(Throughput::Elements(64 * 32 * 1024));
+    for p in [1.0, 2.0, 1.5, 1.7] {
+        for level in levels() {
+            group.bench_function(id(level, p), |b| {
+                b.iter(|| norms::distances(level, xs, ys, p, black_box(&mut out)))
+            });
+        }
+    }
+}
+
+fn sampling(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("sample");
+    group.throughput(Throughput::Elements(2048 * 15));
+    unwatched(1, |context| {
+        let points =
+            Points::new(noise(3000).into_iter().map(f64::from).collect(), 3, Norm::Euclidean)?;
+        let table = Table::from_square(&points.matrix(context)?, 1000, context)?;
+        for (name, space) in
+            [("points", Space::new(points, None)?), ("table", Space::new(table, None)?)]
+        {
+            let view = space.view(context)?;
+            for (kind, balanced) in [("iid", false), ("balanced", true)] {
+                let sampling = Sampling { balanced, seed: 0, stream: 0 };
+                group.bench_function(BenchmarkId::new(name, kind), |b| {
+                    b.iter(|| Sample::draw(&view, sampling, (2048, 6), 1.0, context))
+                });
+            }
+        }
+        Ok(())
+    })
+    .unwrap();
+}
+
+criterion_group!(benches, sorting, projection, norm_tiles, sampling);
+criterion_main!(benches);
