@@ -65,7 +65,7 @@ def floats(name: str, values: ArrayLike, *ndims: int) -> Floats:
         wanted = " or ".join(f"{ndim}-D" for ndim in ndims)
         raise ValueError(f"{name} has shape {found.shape}; it must be {wanted}")
     try:
-        return np.require(found, np.float64, "CA")
+        return np.require(found, np.float64, ("C", "A"))
     except (TypeError, ValueError, OverflowError) as error:
         raise TypeError(f"{name} must hold real numbers: {error}") from None
 
@@ -89,7 +89,7 @@ def indices(name: str, values: Any, count: int, things: str) -> Indices:
     if np.any(is_fraction) or found.min() < 0 or found.max().item() >= count:
         entry = first_entry(name, found, is_fraction | (found < 0) | (found.astype(float) >= count))
         raise ValueError(f"{entry}, but the {count} {things} are numbered from 0 to {count - 1}")
-    return np.require(found, np.uint32, "CA")
+    return np.require(found, np.uint32, ("C", "A"))
 
 
 def first_entry(name: str, values: NDArray[Any], is_bad: Any) -> str:

@@ -188,10 +188,10 @@ def index_edges(edges: Any, n_nodes: int | None) -> tuple[Nodes, Indices]:
     if n_nodes is not None:
         count = _checks.whole("n_nodes", n_nodes, 1, MAX_NODES)
         return range(count), _checks.indices("edges", ends, count, "nodes")
-    if ends.dtype.kind == "f" and (np.abs(ends) < 2**53).all() and (ends == np.floor(ends)).all():
+    if ends.dtype.kind == "f" and (ends == np.floor(ends)).all() and float(abs(ends).max()) < 2**53:
         ends = ends.astype(np.int64)
     if ends.dtype.kind == "i" or (ends.dtype.kind == "u" and ends.max(initial=0) < 2**63):
-        names, positions = _core.index_nodes(np.require(ends, np.int64, "CA"))
+        names, positions = _core.index_nodes(np.require(ends, np.int64, ("C", "A")))
         return _checks.frozen(names), positions.reshape(-1, 2)
     return _index_names(ends)
 

@@ -37,7 +37,7 @@ class Sketches:
     names: tuple[Hashable, ...] | None = None
 
     def __post_init__(self) -> None:
-        vectors = np.require(self.vectors, np.float32, "CA")
+        vectors = np.require(self.vectors, np.float32, ("C", "A"))
         width = sum(compiled(self.method).segments())
         if vectors.ndim != 2 or vectors.shape[1] != width:
             raise ValueError(

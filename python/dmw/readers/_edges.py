@@ -28,6 +28,7 @@ def read_edges(
     header: bool | None = None,
     separator: str | None = None,
     decimal: str | None = None,
+    comments: str | None = None,
     measure: Any = None,
     disconnected: Disconnected = "far",
 ) -> Space:
@@ -36,7 +37,7 @@ def read_edges(
         raise ValueError(
             "it is a MatrixMarket file; pass scipy.io.mmread(path) to Space.from_graph"
         )
-    table = Table(text, separator, decimal)
+    table = Table(text, separator, decimal, "#%" if comments is None else comments)
     if table.width < 2:
         raise ValueError(
             f"line {table.line_number(0)} has one field, but an edge needs two; pass separator="
@@ -54,6 +55,12 @@ def read_edges(
     found = _parse(table, skip, ends, kinds)
     if header is None and found.names:
         _refuse_doubtful_header(table, skip, found, ends)
+    if comments is None and found.names:
+        for row in table.commented_rows():
+            if not _titled_ends([_simplify(field.lstrip("#%")) for field in row]):
+                raise ValueError(
+                    f"{row[0]!r} could start a comment or name a node; pass comments='#%' or ''"
+                )
     if weight == "auto" and length is None:
         for column in others:
             _require_constant(table, skip, column, found.integers[:, 0] != found.integers[:, 1])

@@ -21,7 +21,7 @@ def read_swc(
     disconnected: Disconnected | None = None,
     decimal: str | None = None,
 ) -> Space:
-    """Nodes are the ids and labels are the types. ``"length"`` gives each node half its segments."""
+    """Nodes are the ids and labels are the types. ``"length"`` gives a node half its segments."""
     _checks.choice("metric", metric, "euclidean", "geodesic")
     _checks.choice("disconnected", disconnected, None, "far", "largest", "raise")
     table = Table(text, decimal=decimal)

@@ -72,15 +72,21 @@ class Table:
     ``rows`` holds the fields of the first few, and the first may be a header.
     """
 
-    def __init__(self, text: str, separator: str | None = None, decimal: str | None = None) -> None:
-        sample = list(islice(lines(text, "#%"), _SAMPLE_ROWS))
+    def __init__(
+        self,
+        text: str,
+        separator: str | None = None,
+        decimal: str | None = None,
+        comments: str = "#%",
+    ) -> None:
+        sample = list(islice(lines(text, comments), _SAMPLE_ROWS))
         if not sample:
             raise ValueError("it has no rows of data")
         if separator is None:
             separator = _find_separator([line.text for line in sample[len(sample) // 2 :]])
         elif not (isinstance(separator, str) and len(separator) == 1 and separator.isascii()):
             raise ValueError(f"separator is {separator!r}; it must be one ASCII character")
-        dialect = Dialect(None if separator == " " else separator)
+        dialect = Dialect(None if separator == " " else separator, comments=comments)
         rows = [_core.split_line(line.text, dialect) for line in sample]
         self.width = Counter(map(len, rows[len(rows) // 2 :])).most_common(1)[0][0]
         titles = _count_titles(rows, self.width)
@@ -91,6 +97,13 @@ class Table:
         """The leading rows without a number, in a table that should hold only numbers."""
         numeric = (i for i, row in enumerate(self.rows) if any(map(is_number, row)))
         return next(numeric, 0)
+
+    def commented_rows(self) -> Iterator[list[str]]:
+        """The comments that would make whole rows, if the mark is part of their first word."""
+        for match in re.finditer(r"^[#%][^\s#%].*", self._text, re.MULTILINE):
+            row = _core.split_line(match[0], self._dialect._replace(comments=""))
+            if len(row) == self.width:
+                yield row
 
     def line_number(self, row: int) -> int:
         return self._lines[row].number
@@ -105,7 +118,7 @@ class Table:
 
 def _find_separator(sample: list[str]) -> str:
     def splits(separator: str | None, rows: list[str]) -> list[list[str]]:
-        return [_core.split_line(row, Dialect(separator)) for row in rows]
+        return [_core.split_line(row, Dialect(separator, comments="")) for row in rows]
 
     def fits(separator: str | None, rows: list[str]) -> bool:
         return 2 * sum(len(fields) > 1 for fields in splits(separator, rows)) > len(rows)
@@ -137,6 +150,11 @@ def _find_decimal(rows: list[list[str]], given: str | None) -> str:
     if given is not None:
         return _checks.choice("decimal", given, ".", ",")
     with_commas = [field for row in rows for field in row if "," in field and is_number(field)]
+    for field in with_commas:
+        if "." in field:
+            raise ValueError(
+                f"{field!r} groups its digits; save the file without thousands separators"
+            )
     if with_commas and all(map(_COULD_BE_THOUSANDS.fullmatch, with_commas)):
         raise ValueError(
             f"the comma in {with_commas[0]!r} could mark decimals or thousands; "

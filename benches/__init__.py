@@ -1,0 +1,1 @@
+"""Benchmarks against peers. Run ``python -m benches --help``."""

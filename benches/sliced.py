@@ -1,0 +1,150 @@
+"""Speed on small spaces and on collections."""
+
+import numpy as np
+from scipy.sparse.csgraph import shortest_path
+from scipy.spatial.distance import pdist as scipy_pdist
+from scipy.spatial.distance import squareform
+
+import dmw
+from benches import inputs
+from benches.harness import benchmark, best, figure, peak_memory, race, timed
+from tests import reference
+
+
+def clouds(count, size, seed=0):
+    rng = np.random.default_rng(seed)
+    return [rng.normal(size=(size, 3)) * rng.uniform(0.5, 2, 3) for _ in range(count)]
+
+
+def float32_directions(method):
+    return {order: method.projections(order).astype(np.float32) for order in method.orders}
+
+
+@benchmark
+def pair():
+    """one distance between two built 1,000-point matrices"""
+    matrices = [squareform(scipy_pdist(points)) for points in clouds(2, 1000)]
+    spaces = [dmw.Space.from_distances(matrix) for matrix in matrices]
+    singles, rng = [matrix.astype(np.float32) for matrix in matrices], np.random.default_rng(0)
+
+    def algorithm_1(order, count, p, target):
+        method = dmw.Sliced((order,), "uniform", p, count, 128, None, sampling="iid")
+        directions = float32_directions(method)[order]
+
+        def baseline():
+            x, y = (reference.draw(matrix, order, count, rng) for matrix in singles)
+            return reference.sliced(x, y, directions, p)
+
+        ours = best(lambda: dmw.distance(*spaces, method))
+        race(f"n={order}, K={count:,}, L=128, p={p}", ours, "NumPy", best(baseline), target)
+
+    for count, target in (128, 3), (1024, 5), (3000, 5), (4096, 5), (16384, 5), (262144, 3):
+        algorithm_1(6, count, 1, target)
+    for count in 1024, 16384:
+        algorithm_1(12, count, 2, 3)
+
+    method = dmw.Sliced()
+    directions = float32_directions(method)
+
+    def default_baseline():
+        x, y = (reference.sketch(matrix, method, directions, rng) for matrix in singles)
+        return np.abs(x - y).sum()
+
+    def first_call():
+        fresh = [dmw.Space.from_distances(matrix) for matrix in matrices]
+        return timed(dmw.distance, *fresh)[0]
+
+    theirs = best(default_baseline)
+    race("default method, repeat call", best(lambda: dmw.distance(*spaces)), "NumPy", theirs, 10)
+    race("default method, first call", min(first_call() for _ in range(20)), "NumPy", theirs)
+    build = best(lambda: dmw.distance(*map(dmw.Space.from_distances, matrices)))
+    race("default method, with checking and copying", build, "NumPy", theirs)
+
+
+@benchmark
+def pdist():
+    """all pairs of 4,000 default sketches"""
+    sketches = dmw.sketch([dmw.Space.from_points(points) for points in clouds(4000, 50)])
+    theirs, expected = timed(scipy_pdist, sketches.vectors, "cityblock")
+    np.testing.assert_allclose(dmw.pdist(sketches), expected, rtol=1e-5)
+    race("p=1", best(lambda: dmw.pdist(sketches), 3), "SciPy", theirs, 12)
+
+
+@benchmark
+def collections(data):
+    """from a TU zip file to the full matrix, with the default method"""
+    method, rng = dmw.Sliced(), np.random.default_rng(0)
+    directions = float32_directions(method)
+
+    def baseline(path):
+        vectors = []
+        for graph in inputs.tu_graphs(path):
+            matrix = shortest_path(graph, unweighted=True).astype(np.float32)
+            is_far = np.isinf(matrix)
+            if is_far.any():
+                matrix[is_far] = matrix[~is_far].max() + 1
+            vectors.append(reference.sketch(matrix, method, directions, rng))
+        return squareform(scipy_pdist(np.array(vectors), "cityblock"))
+
+    for name in "NCI1", "REDDIT-BINARY":
+        path = data / "tu" / f"{name}.zip"
+        ours = best(lambda path=path: squareform(dmw.pdist(dmw.read_tu(path).spaces)))
+        race(name, ours, "NumPy/SciPy", timed(baseline, path)[0], 10)
+
+
+@benchmark
+def all_pairs():
+    """a 3,000-node graph, from edges to distance_matrix()"""
+    import rustworkx
+
+    def run(name, edges, lengths=None, target=5):
+        pairs = list(map(tuple, edges.tolist()))
+        triples = (
+            None
+            if lengths is None
+            else [(*e, w) for e, w in zip(pairs, lengths.tolist(), strict=True)]
+        )
+
+        def peer():
+            graph = rustworkx.PyGraph()
+            if triples is None:
+                graph.extend_from_edge_list(pairs)
+                return rustworkx.distance_matrix(graph)
+            graph.extend_from_weighted_edge_list(triples)
+            return rustworkx.all_pairs_dijkstra_path_lengths(graph, float)
+
+        ours = best(lambda: dmw.Space.from_edges(edges, lengths=lengths).distance_matrix())
+        race(name, ours, "rustworkx", best(peer), target)
+
+    run("preferential attachment", inputs.preferential(3000))
+    run("grid", inputs.shuffled(inputs.lattice(50, 60)))
+    run("tree", inputs.shuffled(inputs.forest(1, 3000)))
+    run("small world", inputs.small_world(3000, 0.05))
+    run("nearest neighbours in 2-D, with lengths", *inputs.neighbours(3000, 2))
+    edges = inputs.preferential(3000)
+    run("preferential attachment, with lengths", edges, np.random.default_rng(0).random(len(edges)))
+
+
+@benchmark
+def streaming():
+    """peak memory of distance at K=1,000,000, n=16, all quantiles, two workers"""
+    setup = "x, y = map(dmw.Space.from_points, np.random.default_rng(0).random((2, 1000, 3)))"
+    for count in 16, 256:
+        method = f"dmw.Sliced(16, n_samples=10**6, n_projections={count}, n_quantiles=None)"
+        megabytes, seconds = peak_memory(setup, f"dmw.distance(x, y, {method}, workers=2)")
+        figure(f"L={count}", f"{megabytes:.0f} MB, {seconds:.1f} s", "300 MB", megabytes <= 300)
+
+
+@benchmark
+def profiles():
+    """pdist with Profile(p=2) on 1,000 clouds of 100 points (the peer: 300 pairs, scaled)"""
+    points = clouds(1000, 100)
+    ours = best(lambda: dmw.pdist([dmw.Space.from_points(p) for p in points], dmw.Profile(p=2)))
+
+    import ot
+
+    # The peer's rows are sorted beforehand, and that is not counted.
+    rows = [np.sort(squareform(scipy_pdist(cloud)), axis=1) for cloud in points[:301]]
+    masses = np.full(100, 0.01)
+    sample = best(lambda: [ot.emd2(masses, masses, ot.dist(rows[0], other)) for other in rows[1:]])
+    race("from coordinates to all pairs", ours, "TLB by POT", sample / 300 * 499_500, 1000)

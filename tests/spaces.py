@@ -1,0 +1,44 @@
+"""Spaces for tests: fixed ones, and hypothesis strategies."""
+
+import networkx as nx
+import numpy as np
+from hypothesis import strategies as st
+
+from dmw import Space
+
+
+def cloud(size, seed=0, dimension=3, **options):
+    return Space.from_points(np.random.default_rng(seed).normal(size=(size, dimension)), **options)
+
+
+def edges_of(graph):
+    return np.array(nx.convert_node_labels_to_integers(graph).edges)
+
+
+def four_points():
+    """The pair of Proposition 7.1: equal laws at order 2, but not isometric."""
+    return Space.from_distances([2, 1, 1, 1, 1, 2]), Space.from_distances([2, 2, 1, 1, 1, 1])
+
+
+def shuffled(space, seed=0):
+    """The same space as a matrix, with its points listed in another order."""
+    order = np.random.default_rng(seed).permutation(len(space))
+    return Space.from_distances(
+        space.distance_matrix()[order][:, order], measure=space.measure[order]
+    )
+
+
+@st.composite
+def small_spaces(draw, max_size=6):
+    """Clouds and graphs, with even or uneven masses, of which some may be zero."""
+    size = draw(st.integers(1, max_size))
+    rng = np.random.default_rng(draw(st.integers(0, 2**32)))
+    measure = None
+    if draw(st.booleans()):
+        measure = rng.random(size) ** 3 * (rng.random(size) < 0.85)
+        measure[rng.integers(size)] += 0.1
+    if draw(st.booleans()):
+        return Space.from_points(rng.normal(size=(size, 2)), measure=measure)
+    edges = rng.integers(size, size=(rng.integers(2 * size), 2))
+    lengths = rng.random(len(edges)) if draw(st.booleans()) else None
+    return Space.from_edges(edges, lengths=lengths, n_nodes=size, measure=measure)

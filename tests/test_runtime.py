@@ -1,0 +1,115 @@
+"""Threads, signals, forks and memory. Each risky case runs in a process of its own."""
+
+import os
+import subprocess
+import sys
+import textwrap
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from numpy.testing import assert_array_equal
+
+import dmw
+from benches.harness import peak_memory
+from tests.spaces import cloud
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc, forks or sends signals")
+
+PRELUDE = """
+import os, signal, threading, time
+import numpy as np
+import dmw
+from benches import inputs
+from dmw import Profile, Sliced, Space
+x, y = map(Space.from_points, np.random.default_rng(0).random((2, 500, 3)))
+"""
+
+
+def run(script, **environment):
+    command = [sys.executable, "-c", PRELUDE + textwrap.dedent(script)]
+    result = subprocess.run(
+        command, capture_output=True, text=True, timeout=120, env=os.environ | environment
+    )
+    assert result.returncode == 0, result.stderr
+    return result
+
+
+@on_linux
+def test_a_forked_child_can_use_threads():
+    script = """
+    def job():
+        return dmw.pdist([x, y] * 50, workers=3).sum()
+    before = job()
+    if os.fork() == 0:
+        print(job() == before, flush=True)
+        os._exit(0)
+    os.wait()
+    print(job() == before)
+    """
+    assert run(script).stdout.split() == ["True", "True"]
+
+
+@on_linux
+@pytest.mark.parametrize(
+    ("setup", "call"),
+    [
+        ("", "dmw.distance(x, y, Sliced(n_samples=10**7, n_projections=4096, n_quantiles=None))"),
+        ("", "dmw.sketch([x] * 100, Sliced(n_samples=10**6, n_projections=999), workers=1)"),
+        ("s = dmw.Sketches(np.random.rand(9000, 3328), Sliced(p=1.7))", "dmw.pdist(s)"),
+        (
+            "g = Space.from_edges(inputs.lattice(90, 90, 90))",
+            "dmw.distance(g, x, Sliced(32, n_samples=10**5))",
+        ),
+        (
+            "g = Space.from_edges(inputs.lattice(90, 90, 90))",
+            "dmw.sketch([g], Profile(n_samples=10**6))",
+        ),
+    ],
+)
+def test_ctrl_c_stops_a_call_that_would_take_many_minutes(setup, call):
+    """The signal comes from a Python thread, so this also shows that the GIL is released."""
+    script = f"""
+    {setup}
+    before = dmw.distance(x, y)
+    threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+    try:
+        {call}
+    except KeyboardInterrupt:
+        print(dmw.distance(x, y) == before)
+    """
+    assert run(script).stdout.split() == ["True"]
+
+
+@on_linux
+def test_omp_num_threads_caps_the_default_only():
+    script = """
+    for workers in None, 3:
+        before = len(os.listdir("/proc/self/task"))
+        dmw.sketch([x] * 100, workers=workers)
+        print(len(os.listdir("/proc/self/task")) - before)
+    """
+    assert run(script, OMP_NUM_THREADS="1").stdout.split() == ["0", "2"]
+
+
+def test_calls_from_several_threads_agree():
+    spaces = [cloud(300, seed) for seed in range(20)]
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(dmw.pdist, [spaces] * 8))
+    for result in results:
+        assert_array_equal(result, dmw.pdist([cloud(300, seed) for seed in range(20)]))
+
+
+def test_the_bar_shows_when_asked_and_not_in_a_pipe():
+    assert "100%" in run("dmw.pdist([x, y], progress=True)").stderr
+    slow = "dmw.distance(x, Space.from_oracle(9, lambda i, j: time.sleep(1.2) or abs(i - j)))"
+    assert run(slow).stderr == ""
+    assert "dmw: " in run(f"import sys; sys.stderr.isatty = lambda: True; {slow}").stderr
+
+
+@on_linux
+def test_memory_does_not_grow_with_the_directions():
+    setup = "x, y = map(dmw.Space.from_points, np.random.default_rng(0).random((2, 99, 3)))"
+    method = "dmw.Sliced(4, n_samples=10**6, n_projections={}, n_quantiles=None)"
+    work = f"dmw.distance(x, y, {method}, workers=2)"
+    few, many = (peak_memory(setup, work.format(count))[0] for count in (16, 96))
+    assert many < few + 20 < 300
