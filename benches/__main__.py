@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from benches import accuracy, large, sliced  # noqa: F401 (they register their benchmarks)
+from benches import accuracy, large, learning, sliced  # noqa: F401 (they register benchmarks)
 from benches.harness import BENCHMARKS
 
 

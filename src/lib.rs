@@ -25,6 +25,8 @@ pub mod sketch;
 
 pub mod bound;
 pub mod compare;
+pub mod permutation;
+pub mod transport;
 
 #[cfg(feature = "python")]
 mod bindings;

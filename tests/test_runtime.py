@@ -55,6 +55,7 @@ def test_a_forked_child_can_use_threads():
     [
         ("", "dmw.distance(x, y, Sliced(n_samples=10**7, n_projections=4096, n_quantiles=None))"),
         ("", "dmw.sketch([x] * 100, Sliced(n_samples=10**6, n_projections=999), workers=1)"),
+        ("", "dmw.pdist([x, y] * 99, dmw.Full(n_samples=3000))"),
         ("s = dmw.Sketches(np.random.rand(9000, 3328), Sliced(p=1.7))", "dmw.pdist(s)"),
         (
             "g = Space.from_edges(inputs.lattice(90, 90, 90))",

@@ -6,17 +6,27 @@
 0.0
 """
 
+from typing import TYPE_CHECKING, Any
+
+from dmw import theory
 from dmw._core import __version__
 from dmw.comparison import Comparison, compare
 from dmw.distances import cdist, distance, gw_lower_bound, pdist
-from dmw.methods import Profile, Sliced
+from dmw.methods import Full, Profile, Sliced
+from dmw.permutation import PermutationTestResult, k_sample_test, two_sample_test
 from dmw.readers import Dataset, read, read_tu
 from dmw.sketches import Sketches, sketch
 from dmw.space import Space
 
+if TYPE_CHECKING:
+    from dmw.estimators import DMWEmbedding as DMWEmbedding
+    from dmw.estimators import DMWKernel as DMWKernel
+
 __all__ = [
     "Comparison",
     "Dataset",
+    "Full",
+    "PermutationTestResult",
     "Profile",
     "Sketches",
     "Sliced",
@@ -26,8 +36,20 @@ __all__ = [
     "compare",
     "distance",
     "gw_lower_bound",
+    "k_sample_test",
     "pdist",
     "read",
     "read_tu",
     "sketch",
+    "theory",
+    "two_sample_test",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    # The estimators need scikit-learn, which is an extra, so they stay out of __all__.
+    if name in ("DMWEmbedding", "DMWKernel"):
+        from dmw import estimators
+
+        return getattr(estimators, name)
+    raise AttributeError(f"module 'dmw' has no attribute {name!r}")

@@ -35,6 +35,16 @@ def exponent(p: object) -> float:
     return int(float(p)) if isinstance(p, Integral) else float(p)
 
 
+def positive(name: str, value: object, below: float = math.inf) -> float:
+    """A real number above 0 and below ``below``."""
+    wanted = "a positive, finite number" if below == math.inf else f"between 0 and {below}"
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"{name} is {value!r}; it must be {wanted}")
+    if not 0 < float(value) < below:
+        raise ValueError(f"{name} is {value!r}; it must be {wanted}")
+    return float(value)
+
+
 def choice(name: str, value: T, *allowed: str | None) -> T:
     """One of a few strings."""
     if not (value is None or isinstance(value, str)) or value not in allowed:

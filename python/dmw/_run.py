@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, Self
 
 from dmw._checks import whole
@@ -31,7 +31,9 @@ class Run:
             raise TypeError(f"progress is {progress!r}; it must be None, True or False")
         self.workers = None if workers is None else whole("workers", workers, 1, _MAX_WORKERS)
         self.describe = describe
-        self.report = self._report if progress or progress is None else None
+        self.report: Callable[[float], None] | None = None
+        if progress or progress is None:
+            self.report = self._report
         self._progress = progress
         self._due = 0.0 if progress else time.monotonic() + _BAR_DELAY
         self._bar: Any = None
@@ -41,6 +43,16 @@ class Run:
         """Make the next call into the core fill the bar up to ``fraction``."""
         self._start, self._end = self._end % 1.0, fraction
         return self
+
+    def steps(self, count: int) -> Iterator[None]:
+        """Cut the stretch that :meth:`until` chose into ``count`` equal steps."""
+        start, width = self._start, self._end - self._start
+        for step in range(count):
+            self._start, self._end = (
+                start + width * step / count,
+                start + width * (step + 1) / count,
+            )
+            yield
 
     def _report(self, done: float) -> None:
         if self._bar is None:

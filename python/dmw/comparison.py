@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 import math
+import statistics
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from numbers import Real
-from statistics import NormalDist
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from dmw import _core
+from dmw import _checks, _core
+from dmw._checks import Floats
 from dmw._run import Run
-from dmw.methods import MAX_SAMPLES, Method, Sliced, compiled
-from dmw.space import as_space
+from dmw.distances import between_sketches, pair_by_pair, rounding_error, terms
+from dmw.methods import MAX_SAMPLES, Full, Method, Profile, Sliced, checked, compiled
+from dmw.sketches import Batch
 
 # The independent samplings of each space, and how many times larger the reference sampling is.
 _REPEATS = 20
 _BOOST = 16
 
-# The rounding error of a distance, as a share of the size of a float32 sketch.
-_ROUNDING = 3e-7
+_STREAMS = [position // 2 for position in range(2 * _REPEATS)]
 
 
 @dataclass(frozen=True)
@@ -57,12 +58,11 @@ class Comparison:
         It allows for the upward bias of a sampled distance, always contains :attr:`distance`, and
         errs on the wide side.
         """
-        if not isinstance(level, Real) or not 0 < float(level) < 1:
-            raise ValueError(f"level is {level!r}; it must be between 0 and 1, such as 0.95")
-        # Twice the reference's standard error, because that error is itself a rough estimate.
-        margin = (
-            -NormalDist().inv_cdf((1 - level) / 2) * 2 * self.standard_error / math.sqrt(_BOOST)
+        quantile = -statistics.NormalDist().inv_cdf(
+            (1 - _checks.positive("level", level, below=1)) / 2
         )
+        # Twice the standard error of the range's ends, because that error is itself a rough estimate.
+        margin = quantile * 2 * self.standard_error / math.sqrt(_BOOST)
         low, high = self._plausible[0] - margin, self._plausible[1] + margin
         return max(0.0, min(low, self.distance)), max(high, self.distance)
 
@@ -77,7 +77,8 @@ def compare(
 ) -> Comparison:
     """The distance between two spaces or graphs, and how far to trust it.
 
-    This samples each space 20 times, and once more with 16 times the tuples.
+    This samples each space 20 times, and once more with 16 times the tuples. With ``Full`` it
+    solves 60 more transport problems instead, and the interval is about two noise floors wide.
 
     Examples
     --------
@@ -87,46 +88,54 @@ def compare(
     True
     >>> low, high = result.confidence_interval(0.95)
     """
-    method = Sliced() if method is None else method
-    core, pair = compiled(method), (as_space(x, "x")._core, as_space(y, "y")._core)
-    parts: list[int | str] = list(method.orders) if isinstance(method, Sliced) else ["profile"]
+    method, pair = checked(method), Batch.pair(x, y)
+    parts: list[int | str] = ["profile"] if isinstance(method, Profile) else list(method.orders)
     with Run(workers, progress) as run:
-        terms = core.terms(*pair, 0, run.until(0.03))
-        distance, by_order = math.fsum(terms), dict(zip(parts, terms, strict=True))
+        (own,) = terms(pair, [(0, 1)], method, run.until(0.03))
+        distance, by_order = math.fsum(own), dict(zip(parts, own, strict=True))
         exact = Comparison(distance, 0.0, 0.0, by_order, method, (distance, distance))
         if method.n_samples == "all":
             return exact
-        repeats, noise_floor, size = _resample(method, pair, run)
-        boosted = replace(method, n_samples=min(_BOOST * method.n_samples, MAX_SAMPLES))
-        reference = math.fsum(compiled(boosted).terms(*pair, _REPEATS, run.until(1.0)))
-    if noise_floor == 0 and reference == distance:
+        # Position 2r holds x on stream r, and position 2r + 1 holds y.
+        copies = Batch([*pair.spaces] * _REPEATS, lambda index: pair.describe(index % 2))
+        resample = _resample_full if isinstance(method, Full) else _resample_sketches
+        repeats, noise, plausible = resample(copies, method, run)
+    floor = float(np.percentile(noise, 95, axis=1).max())
+    if floor == 0 and math.isclose(sum(plausible) / 2, distance, rel_tol=1e-12):
         return exact
+    return Comparison(distance, statistics.stdev(repeats), floor, by_order, method, plausible)
 
+
+class _Resampling(NamedTuple):
+    repeats: list[float]  # The distance on each stream.
+    noise: Floats  # For x and for y, a row of distances between its own samplings.
+    plausible: tuple[float, float]  # Where the population value lies, apart from sampling error.
+
+
+def _resample_sketches(copies: Batch, method: Method, run: Run) -> _Resampling:
+    sketches = copies.sketch(method, run.until(0.55), _STREAMS)
+    xs, ys, segments = sketches[0::2], sketches[1::2], compiled(method).segments()
+    pairs = zip(xs.vectors, ys.vectors, strict=True)
+    repeats = [math.fsum(_core.terms(x, y, segments, method.p)) for x, y in pairs]
+    noise = np.array([between_sketches(side, run.until(0.55)) for side in (xs, ys)])
+
+    boosted = replace(method, n_samples=min(_BOOST * int(method.n_samples), MAX_SAMPLES))
+    fresh = [_REPEATS] * len(copies)
+    reference = float(pair_by_pair(copies, [(0, 1)], boosted, run.until(1.0), fresh)[0])
     # The mean distance is a convex function of the size of the noise. So the bias left in the
     # reference is at most what its smaller noise has already removed, times 1 / (sqrt(16) - 1).
-    bias, rounding = (np.mean(repeats) - reference) / (math.sqrt(_BOOST) - 1), _ROUNDING * size
-    plausible = reference - max(bias, 0) - rounding, reference - min(bias, 0) + rounding
-    spread = float(np.std(repeats, ddof=1))
-    return Comparison(
-        distance, spread, noise_floor, by_order, method, (float(plausible[0]), float(plausible[1]))
+    bias = (statistics.fmean(repeats) - reference) / (math.sqrt(_BOOST) - 1)
+    rounding = float(rounding_error(sketches[:2]).sum())
+    return _Resampling(
+        repeats, noise, (reference - max(bias, 0) - rounding, reference - min(bias, 0) + rounding)
     )
 
 
-def _resample(
-    method: Method, pair: tuple[_core.Space, _core.Space], run: Run
-) -> tuple[list[float], float, float]:
-    """The distance on each stream, the noise floor, and the size of a sketch."""
-    core = compiled(method)
-    segments, run.describe = core.segments(), lambda index: "xy"[index % 2]
-    jobs = [(space, stream) for stream in range(_REPEATS) for space in pair]
-    vectors = core.sketch(jobs, run.until(0.55)).reshape(_REPEATS, 2, -1)
-
-    def between(a: Any, b: Any) -> float:
-        return math.fsum(_core.terms(a, b, segments, method.p))
-
-    def floor(side: int) -> float:
-        own = np.ascontiguousarray(vectors[:, side])
-        return float(np.percentile(_core.pdist(own, segments, method.p, run.until(0.55)), 95))
-
-    size = sum(between(vector, np.zeros_like(vector)) for vector in vectors[0])
-    return [between(*sketches) for sketches in vectors], max(floor(0), floor(1)), size
+def _resample_full(copies: Batch, method: Method, run: Run) -> _Resampling:
+    xs, ys = range(0, len(copies), 2), range(1, len(copies), 2)
+    pairs = [*zip(xs, ys, strict=True), *pairwise([*xs, 0]), *pairwise([*ys, 1])]
+    found = pair_by_pair(copies, pairs, method, run.until(1.0), _STREAMS).reshape(3, _REPEATS)
+    # This bias shrinks too slowly to extrapolate. It is upward, and by the triangle inequality
+    # at most the two samplings' distances to their laws, which the noise bounds.
+    mean, bias = float(found[0].mean()), float(found[1:].mean(axis=1).sum())
+    return _Resampling(found[0].tolist(), found[1:], (mean - bias, mean))

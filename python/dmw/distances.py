@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import combinations, product
 from typing import Any
 
 import numpy as np
 
-from dmw import _checks, _core
+from dmw import _checks, _core, _transport
 from dmw._checks import Floats
 from dmw._run import Run
-from dmw.methods import Method, Normalize, Sliced, compiled
-from dmw.sketches import Batch, Sketches, common_method
+from dmw.methods import Full, Method, Normalize, Sliced, checked, compiled
+from dmw.sketches import Batch, Sketches, gather, sketched
 from dmw.space import as_space
 
 
@@ -36,9 +36,8 @@ def distance(
     >>> round(distance(nx.path_graph(20), nx.cycle_graph(20)), 1)
     1.7
     """
-    core = compiled(Sliced() if method is None else method)
     with Run(workers, progress) as run:
-        return math.fsum(core.terms(as_space(x, "x")._core, as_space(y, "y")._core, 0, run))
+        return math.fsum(terms(Batch.pair(x, y), [(0, 1)], checked(method), run)[0])
 
 
 def pdist(
@@ -60,14 +59,11 @@ def pdist(
     >>> squareform(pdist([nx.path_graph(n) for n in (5, 6, 9)])).shape
     (3, 3)
     """
-    method, (items,) = _gather(method, spaces=spaces)
+    method, (items,) = gather(method, spaces=spaces)
     with Run(workers, progress) as run:
-        if isinstance(items, Batch) and not _has_sketch(method):
-            return _pair_by_pair(
-                method, items, items, combinations(range(len(items.spaces)), 2), run
-            )
-        vectors = _sketched(items, method, run, 0.5).vectors
-        return _core.pdist(vectors, compiled(method).segments(), method.p, run.until(1.0))
+        if isinstance(items, Batch) and not has_sketch(method):
+            return pair_by_pair(items, combinations(range(len(items)), 2), method, run)
+        return between_sketches(sketched(items, method, run, 0.5), run.until(1.0))
 
 
 def cdist(
@@ -88,17 +84,12 @@ def cdist(
     >>> int(cdist([nx.star_graph(7)], library).argmin())
     1
     """
-    method, (rows, columns) = _gather(method, xs=xs, ys=ys)
+    method, (rows, columns) = gather(method, xs=xs, ys=ys)
     with Run(workers, progress) as run:
-        if isinstance(rows, Batch) and isinstance(columns, Batch) and not _has_sketch(method):
-            shape = len(rows.spaces), len(columns.spaces)
-            return _pair_by_pair(method, rows, columns, product(*map(range, shape)), run).reshape(
-                shape
-            )
-        x, y = (
-            _sketched(rows, method, run, 0.3).vectors,
-            _sketched(columns, method, run, 0.6).vectors,
-        )
+        if isinstance(rows, Batch) and isinstance(columns, Batch) and not has_sketch(method):
+            pairs = product(range(len(rows)), range(len(rows), len(rows) + len(columns)))
+            return pair_by_pair(rows + columns, pairs, method, run).reshape(len(rows), len(columns))
+        x, y = sketched(rows, method, run, 0.3).vectors, sketched(columns, method, run, 0.6).vectors
         found = _core.cdist(x, y, compiled(method).segments(), method.p, run.until(1.0))
         return found.reshape(len(x), len(y))
 
@@ -134,32 +125,51 @@ def gw_lower_bound(
         )
 
 
-def _gather(method: Method | None, **arguments: Any) -> tuple[Method, list[Sketches | Batch]]:
-    """Each argument as sketches or as a batch of spaces, and the method that all agree on."""
-    items = [
-        things if isinstance(things, Sketches) else Batch.of(things, name)
-        for name, things in arguments.items()
-    ]
-    methods = [item.method for item in items if isinstance(item, Sketches)]
-    return common_method(methods if method is None else [method, *methods]), items
+def has_sketch(method: Method) -> bool:
+    return not isinstance(method, Full) and (method.n_quantiles, method.n_samples) != (None, "all")
 
 
-def _has_sketch(method: Method) -> bool:
-    return method.n_quantiles is not None or method.n_samples != "all"
+def between_sketches(sketches: Sketches, run: Run) -> Floats:
+    """The condensed distances."""
+    method = sketches.method
+    return _core.pdist(sketches.vectors, compiled(method).segments(), method.p, run)
 
 
-def _sketched(items: Sketches | Batch, method: Method, run: Run, until: float) -> Sketches:
-    return items if isinstance(items, Sketches) else items.sketch(method, run.until(until))
+def rounding_error(sketches: Sketches) -> Floats:
+    """For each sketch, a bound on what rounding to float32 adds to its distances."""
+    segments, p = compiled(sketches.method).segments(), sketches.method.p
+    origin = np.zeros((1, sum(segments)), np.float32)
+    with Run(progress=False) as run:
+        return 3e-7 * _core.cdist(origin, sketches.vectors, segments, p, run)
 
 
-def _pair_by_pair(
-    method: Method, xs: Batch, ys: Batch, pairs: Iterable[tuple[int, ...]], run: Run
+def pair_by_pair(
+    batch: Batch,
+    pairs: Iterable[tuple[int, int]],
+    method: Method,
+    run: Run,
+    streams: Iterable[int] | None = None,
 ) -> Floats:
-    pairs = list(pairs)
-    found = np.empty(len(pairs))
-    for index, (i, j) in enumerate(pairs):
-        run.until((index + 1) / len(pairs)).describe = (xs.describe(i), ys.describe(j)).__getitem__
-        found[index] = math.fsum(
-            compiled(method).terms(xs.spaces[i]._core, ys.spaces[j]._core, 0, run)
-        )
+    """The distance of each pair of positions in ``batch``. See :func:`terms`."""
+    return np.array(list(map(math.fsum, terms(batch, list(pairs), method, run, streams))))
+
+
+def terms(
+    batch: Batch,
+    pairs: Sequence[tuple[int, int]],
+    method: Method,
+    run: Run,
+    streams: Iterable[int] | None = None,
+) -> list[list[float]]:
+    """Each order's part of the distance of each pair, without keeping sketches.
+
+    ``Full`` samples each space on its entry of ``streams``; the others use the first of a pair's.
+    """
+    spaces = batch.on_streams(run, streams)
+    if isinstance(method, Full):
+        return _transport.terms(spaces, pairs, method, run)
+    found = []
+    for (i, j), _ in zip(pairs, run.steps(len(pairs)), strict=True):
+        run.describe = (batch.describe(i), batch.describe(j)).__getitem__
+        found.append(compiled(method).terms(spaces[i][0], spaces[j][0], spaces[i][1], run))
     return found

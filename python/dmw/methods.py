@@ -12,7 +12,7 @@ import numpy as np
 
 from dmw import _checks, _core
 from dmw._checks import Floats
-from dmw.space import as_space
+from dmw.space import Space, as_space
 
 Normalize: TypeAlias = Literal["diameter", "mean"] | None
 OrderWeights: TypeAlias = Literal["inverse", "sqrt_inverse", "uniform"] | Sequence[float]
@@ -23,8 +23,47 @@ MAX_SAMPLES = 10**8
 _WEIGHT_POWERS = {"inverse": -1.0, "sqrt_inverse": -0.5, "uniform": 0.0}
 
 
+class _Tuples:
+    """What the methods that draw tuples have in common."""
+
+    orders: Sequence[int]
+    order_weights: OrderWeights
+    n_samples: int | Literal["all"]
+    sampling: Literal["balanced", "iid"]
+    normalize: Normalize
+    seed: int
+
+    @property
+    def weights(self) -> tuple[float, ...]:
+        """The weight of each order. They sum to 1."""
+        given = self.order_weights
+        raw = [n ** _WEIGHT_POWERS[given] for n in self.orders] if isinstance(given, str) else given
+        scaled = [weight / max(raw) for weight in raw]
+        return tuple(weight / math.fsum(scaled) for weight in scaled)
+
+    def sample(self, space: Any, order: int) -> Floats:
+        """The (K, N) distance vectors used for one order, with pairs as in ``np.triu_indices``.
+
+        Where the exact law of order 2 is used, these are its K block means. With
+        ``n_samples="all"`` they are those of every tuple of points that have mass, the last point
+        changing fastest, and each weighs the product of its points' masses.
+        """
+        order = _checks.whole("order", order, 2, MAX_ORDER)
+        values = self._sampler().vectors(as_space(space, "space")._core, order)
+        return values.reshape(-1, math.comb(order, 2))
+
+    def _sampler(self) -> _core.Sampler:
+        count, is_balanced = _count(self.n_samples), self.sampling == "balanced"
+        return _core.Sampler(self.orders, count, is_balanced, self.normalize, self.seed)
+
+    def _checked_orders(self) -> dict[str, Any]:
+        _checks.choice("sampling", self.sampling, "balanced", "iid")
+        orders = _orders(self.orders)
+        return {"orders": orders, "order_weights": _order_weights(self.order_weights, len(orders))}
+
+
 @dataclass(frozen=True)
-class Sliced:
+class Sliced(_Tuples):
     """Sliced multi-scale DMW, the default method.
 
     For each order n it draws K tuples of n points from each space, projects their distance
@@ -82,36 +121,14 @@ class Sliced:
 
     def __post_init__(self) -> None:
         _checks.choice("directions", self.directions, "orthogonal", "sphere", "dual")
-        _checks.choice("sampling", self.sampling, "balanced", "iid")
-        orders = _orders(self.orders)
         _settle(
             self,
-            orders=orders,
-            order_weights=_order_weights(self.order_weights, len(orders)),
+            **self._checked_orders(),
             n_projections=_checks.whole("n_projections", self.n_projections, 1, 10**6),
             n_quantiles=None
             if self.n_quantiles is None
             else _checks.whole("n_quantiles", self.n_quantiles, 1, 10**6, ", or None"),
         )
-
-    @property
-    def weights(self) -> tuple[float, ...]:
-        """The weight of each order. They sum to 1."""
-        given = self.order_weights
-        raw = [n ** _WEIGHT_POWERS[given] for n in self.orders] if isinstance(given, str) else given
-        scaled = [weight / max(raw) for weight in raw]
-        return tuple(weight / math.fsum(scaled) for weight in scaled)
-
-    def sample(self, space: Any, order: int) -> Floats:
-        """The (K, N) distance vectors used for one order, with pairs as in ``np.triu_indices``.
-
-        Where the exact law of order 2 is used, these are its K block means. With
-        ``n_samples="all"`` they are those of every tuple of points that have mass, the last point
-        changing fastest, and each weighs the product of its points' masses.
-        """
-        order = _checks.whole("order", order, 2, MAX_ORDER)
-        values = compiled(self).sample(as_space(space, "space")._core, order)
-        return values.reshape(-1, math.comb(order, 2))
 
     def projections(self, order: int) -> Floats:
         """The (L, N) directions used for one order. They depend on the method alone."""
@@ -120,16 +137,60 @@ class Sliced:
 
     def _compile(self) -> _core.Method:
         return _core.Method.sliced(
-            list(zip(self.orders, self.weights, strict=True)),
+            self._sampler(),
+            self.weights,
             self.p,
-            _count(self.n_samples),
             self.n_projections,
             self.n_quantiles,
             self.directions,
-            self.sampling == "balanced",
-            self.normalize,
-            self.seed,
         )
+
+    def _ignores_listing(self, space: Space) -> bool:
+        return self.n_samples == "all" or (self.sampling == "balanced" and space._core.is_ordered())
+
+
+@dataclass(frozen=True)
+class Full(_Tuples):
+    """Unsliced DMW: optimal transport between the laws of the distance vectors themselves.
+
+    With the cost ``mean(|x - y| ** p)`` over the entries of two vectors::
+
+        distance = sum over n of  weight[n] * (least transport cost) ** (1 / p)
+
+    The population value never falls with the order, and is at most GW_p. A sampled value is biased
+    upward, the more so the higher the order. There is no sketch: every pair needs its own solve.
+
+    Parameters
+    ----------
+    epsilon
+        ``None`` solves exactly. A number selects Sinkhorn's algorithm, regularised by that share
+        of the mean cost. The result is then the cost of the entropic plan, which is above the
+        exact one, even between a space and itself.
+    orders, order_weights, p, n_samples, sampling, normalize, seed
+        As in :class:`Sliced`. Solving ``n_samples="all"`` exactly needs POT, the extra ``ot``.
+
+    Examples
+    --------
+    >>> from dmw import Space, distance
+    >>> x, y = Space.from_distances([2, 1, 1, 1, 1, 2]), Space.from_distances([2, 2, 1, 1, 1, 1])
+    >>> round(distance(x, y, Full(orders=(3,), n_samples="all")), 12)
+    0.0625
+    """
+
+    orders: Sequence[int] = (4,)
+    order_weights: OrderWeights = "inverse"
+    p: float = 1
+    n_samples: int | Literal["all"] = 1024
+    epsilon: float | None = None
+    sampling: Literal["balanced", "iid"] = "balanced"
+    normalize: Normalize = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        epsilon = None if self.epsilon is None else _checks.positive("epsilon", self.epsilon)
+        if epsilon is not None and not 1e-9 <= epsilon <= 1e9:
+            raise ValueError(f"epsilon is {epsilon!r}; it must be from 1e-9 to 1e9, or None")
+        _settle(self, **self._checked_orders(), epsilon=epsilon)
 
 
 @dataclass(frozen=True)
@@ -178,22 +239,37 @@ class Profile:
         count = _count(self.n_samples)
         return _core.Method.profile(self.p, self.n_quantiles, count, self.normalize, self.seed)
 
+    def _ignores_listing(self, space: Space) -> bool:
+        return self.n_samples == "all" or len(space) <= self.n_samples or space._core.is_ordered()
 
-Method: TypeAlias = Sliced | Profile
+
+Method: TypeAlias = Sliced | Full | Profile
 
 
-def compiled(method: Method) -> _core.Method:
-    """The method in the core's terms, with its directions drawn."""
-    if not isinstance(method, Method):
+def checked(method: Method | None) -> Method:
+    """The method itself, or the default for ``None``."""
+    if not isinstance(method, Method | None):
         raise TypeError(
             f"method is {method!r}; it must be an instance such as Sliced() or Profile()"
         )
-    return _compile(method)
+    return Sliced() if method is None else method
+
+
+def sketching(method: Method | None) -> Sliced | Profile:
+    """Like :func:`checked`, where a sketch is needed."""
+    method = checked(method)
+    if isinstance(method, Full):
+        raise ValueError(
+            "Full has no sketch and no kernel: it solves a transport problem for each pair, and "
+            "the result is not known to be positive definite; use Sliced or Profile"
+        )
+    return method
 
 
 @lru_cache(maxsize=32)
-def _compile(method: Method) -> _core.Method:
-    return method._compile()
+def compiled(method: Method) -> _core.Method:
+    """A sketching method in the core's terms, with its directions drawn."""
+    return sketching(method)._compile()
 
 
 def _settle(method: Method, **fields: Any) -> None:

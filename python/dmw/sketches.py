@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dmw import _checks, _graphs
+from dmw import _checks, _core, _graphs
 from dmw._run import Run
-from dmw.methods import Method, Sliced, compiled
+from dmw.methods import Method, Sliced, checked, compiled, sketching
 from dmw.space import Space, as_space
 
 
@@ -30,15 +30,18 @@ class Sketches:
         The method that made them.
     names
         The keys of the dict that was sketched, or else ``None``.
+    is_invariant
+        For each row, whether it would be the same however its space's points were listed.
     """
 
     vectors: NDArray[np.float32]
     method: Method
     names: tuple[Hashable, ...] | None = None
+    is_invariant: NDArray[np.bool_] = field(default_factory=lambda: np.array(False))
 
     def __post_init__(self) -> None:
         vectors = np.require(self.vectors, np.float32, ("C", "A"))
-        width = sum(compiled(self.method).segments())
+        width = sum(compiled(sketching(self.method)).segments())
         if vectors.ndim != 2 or vectors.shape[1] != width:
             raise ValueError(
                 f"vectors has shape {vectors.shape}, but this method's rows are {width} long"
@@ -48,6 +51,7 @@ class Sketches:
         if self.names is not None and len(self.names) != len(vectors):
             raise ValueError(f"there are {len(self.names)} names for {len(vectors)} sketches")
         object.__setattr__(self, "vectors", _checks.frozen(vectors.view()))
+        object.__setattr__(self, "is_invariant", np.broadcast_to(self.is_invariant, len(vectors)))
 
     @classmethod
     def concatenate(cls, parts: Iterable[Sketches]) -> Sketches:
@@ -59,23 +63,28 @@ class Sketches:
         names = None
         if any(part.names is not None for part in parts):
             names = tuple(name for part in parts for name in part.names or [None] * len(part))
-        return cls(np.concatenate([part.vectors for part in parts]), method, names)
+        is_invariant = np.concatenate([part.is_invariant for part in parts])
+        return cls(np.concatenate([part.vectors for part in parts]), method, names, is_invariant)
 
     def __len__(self) -> int:
         return len(self.vectors)
 
     def __getitem__(self, index: Any) -> Sketches:
+        rows = range(len(self))
+        if isinstance(index, int | np.integer):
+            index = slice(rows[index], rows[index] + 1)
         if isinstance(index, slice):
-            return Sketches(self.vectors[index], self.method, self.names and self.names[index])
-        rows = np.arange(len(self))[index].reshape(-1)
-        names = self.names and tuple(self.names[row] for row in rows)
-        return Sketches(self.vectors[rows], self.method, names)
+            names = self.names and self.names[index]
+        else:
+            index = np.arange(len(self))[index].reshape(-1)
+            names = self.names and tuple(self.names[row] for row in index)
+        return Sketches(self.vectors[index], self.method, names, self.is_invariant[index])
 
     def __iter__(self) -> Iterator[Sketches]:
         return (self[row : row + 1] for row in range(len(self)))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Sketches, (self.vectors, self.method, self.names)
+        return Sketches, (self.vectors, self.method, self.names, self.is_invariant)
 
     def __repr__(self) -> str:
         return f"<{len(self):,} sketches by {self.method}>"
@@ -109,51 +118,85 @@ def sketch(
     >>> sketches.names, sketches.vectors.shape
     (('path', 'star'), (2, 3328))
     """
-    method = Sliced() if method is None else method
     with Run(workers, progress) as run:
-        return Batch.of(spaces, "spaces").sketch(method, run)
+        return Batch.of(spaces, "spaces").sketch(sketching(method), run)
 
 
-class Batch(NamedTuple):
+@dataclass(frozen=True)
+class Batch:
     """The spaces of one argument, and how errors refer to each."""
 
-    argument: str
     spaces: Sequence[Space]
-    names: tuple[Hashable, ...] | None
+    describe: Callable[[int], str]
+    names: tuple[Hashable, ...] | None = None
 
     @classmethod
     def of(cls, things: Any, argument: str) -> Batch:
         if isinstance(things, Space) or _graphs.is_graph(things):
-            return cls(argument, [as_space(things, argument)], None)
+            return cls([as_space(things, argument)], lambda _: argument)
         if isinstance(things, Sketches | str | bytes) or not isinstance(things, Iterable):
             raise TypeError(
                 f"{argument} is a {type(things).__name__}; it must be a list or dict of spaces"
             )
         names = tuple(things) if isinstance(things, Mapping) else None
         items = things.values() if isinstance(things, Mapping) else things
-        describe = cls(argument, [], names).describe
-        return cls(argument, [as_space(item, describe(i)) for i, item in enumerate(items)], names)
 
-    def describe(self, index: int) -> str:
-        return f"{self.argument}[{self.names[index] if self.names else index!r}]"
+        def describe(index: int) -> str:
+            return f"{argument}[{names[index] if names else index!r}]"
+
+        return cls([as_space(item, describe(i)) for i, item in enumerate(items)], describe, names)
+
+    @classmethod
+    def pair(cls, x: Any, y: Any) -> Batch:
+        return cls([as_space(x, "x"), as_space(y, "y")], "xy".__getitem__)
+
+    def __add__(self, other: Batch) -> Batch:
+        def describe(index: int) -> str:
+            return self.describe(index) if index < len(self) else other.describe(index - len(self))
+
+        return Batch([*self.spaces, *other.spaces], describe)
+
+    def __len__(self) -> int:
+        return len(self.spaces)
+
+    def on_streams(self, run: Run, streams: Iterable[int] | None) -> list[tuple[_core.Space, int]]:
+        """The spaces as the core takes them. Samplings on different streams are independent."""
+        run.describe = self.describe
+        streams = [0] * len(self.spaces) if streams is None else streams
+        return [(space._core, stream) for space, stream in zip(self.spaces, streams, strict=True)]
 
     def sketch(self, method: Method, run: Run, streams: Iterable[int] | None = None) -> Sketches:
-        """Each space is sampled on its entry of ``streams``; different ones are independent."""
-        core, run.describe = compiled(method), self.describe
-        streams = [0] * len(self.spaces) if streams is None else streams
-        vectors = core.sketch(
-            [(s._core, k) for s, k in zip(self.spaces, streams, strict=True)], run
-        )
-        return Sketches(vectors.reshape(-1, sum(core.segments())), method, self.names)
+        method, core = sketching(method), compiled(method)
+        vectors = core.sketch(self.on_streams(run, streams), run).reshape(-1, sum(core.segments()))
+        is_invariant = np.array([method._ignores_listing(space) for space in self.spaces], bool)
+        return Sketches(vectors, method, self.names, is_invariant)
+
+
+def gather(method: Method | None, **arguments: Any) -> tuple[Method, list[Sketches | Batch]]:
+    """Each argument as sketches or as a batch of spaces, and the method that all agree on."""
+
+    def classify(things: Any, name: str) -> Sketches | Batch:
+        # scikit-learn hands on a subset of sketches as a list of single rows.
+        if isinstance(things, list | tuple) and things and isinstance(things[0], Sketches):
+            return Sketches.concatenate(things)
+        return things if isinstance(things, Sketches | Batch) else Batch.of(things, name)
+
+    items = [classify(things, name) for name, things in arguments.items()]
+    methods = [item.method for item in items if isinstance(item, Sketches)]
+    return common_method(methods if method is None else [checked(method), *methods]), items
+
+
+def sketched(items: Sketches | Batch, method: Method, run: Run, until: float) -> Sketches:
+    """The sketches of ``items``. Making them fills the bar up to ``until``."""
+    return items if isinstance(items, Sketches) else items.sketch(method, run.until(until))
 
 
 def common_method(methods: Iterable[Method]) -> Method:
     """The one method that all of these are, or ``Sliced()`` if there are none."""
     first, *others = list(methods) or [Sliced()]
-    compiled(first)
     for other in others:
         if other != first:
-            names = [field.name for field in fields(first)] if type(other) is type(first) else []
+            names = [entry.name for entry in fields(first)] if type(other) is type(first) else []
             differences = ", ".join(
                 f"{name}={getattr(first, name)!r} against {getattr(other, name)!r}"
                 for name in names

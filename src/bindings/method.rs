@@ -7,49 +7,26 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
 use super::run::{Run, execute};
+use super::sampler::{PySampler, Reals, normalization};
 use super::space::PySpace;
 use super::values;
-use crate::sample::Normalize;
 use crate::sketch::{self, DirectionLaw, Layout, Method, Profile, Sliced, SlicedOptions};
 use crate::{bound, compare};
-
-type Reals<'py> = Bound<'py, PyArray1<f64>>;
 
 #[pyclass(frozen, name = "Method", module = "dmw._core")]
 pub struct PyMethod(Box<dyn Method>);
 
-fn normalization(name: Option<&str>) -> PyResult<Normalize> {
-    match name {
-        None => Ok(Normalize::No),
-        Some("diameter") => Ok(Normalize::Diameter),
-        Some("mean") => Ok(Normalize::Mean),
-        Some(other) => Err(PyValueError::new_err(format!("no normalisation {other:?}"))),
-    }
-}
-
-impl PyMethod {
-    fn as_sliced(&self) -> PyResult<&Sliced> {
-        (&*self.0 as &dyn Any)
-            .downcast_ref()
-            .ok_or_else(|| PyTypeError::new_err("not a sliced method"))
-    }
-}
-
 #[pymethods]
 impl PyMethod {
     #[staticmethod]
-    #[allow(clippy::too_many_arguments)]
     fn sliced(
         py: Python,
-        orders: Vec<(usize, f64)>,
+        sampler: &PySampler,
+        weights: Vec<f64>,
         p: f64,
-        n_samples: Option<usize>,
         n_projections: usize,
         n_quantiles: Option<usize>,
         directions: &str,
-        balanced: bool,
-        normalize: Option<&str>,
-        seed: u64,
     ) -> PyResult<Self> {
         let directions = match directions {
             "orthogonal" => DirectionLaw::Orthogonal,
@@ -57,19 +34,8 @@ impl PyMethod {
             "dual" => DirectionLaw::Dual,
             other => return Err(PyValueError::new_err(format!("no direction law {other:?}"))),
         };
-        let normalize = normalization(normalize)?;
-        let options = SlicedOptions {
-            orders,
-            p,
-            n_samples,
-            n_projections,
-            n_quantiles,
-            directions,
-            balanced,
-            normalize,
-            seed,
-        };
-        Ok(Self(Box::new(execute(py, |context| Sliced::new(options, context))?)))
+        let options = SlicedOptions { weights, p, n_projections, n_quantiles, directions };
+        Ok(Self(Box::new(execute(py, |context| Sliced::new(sampler.0.clone(), options, context))?)))
     }
 
     #[staticmethod]
@@ -94,13 +60,9 @@ impl PyMethod {
     }
 
     fn projections<'py>(&self, py: Python<'py>, order: usize) -> PyResult<Reals<'py>> {
-        let sliced = self.as_sliced()?;
+        let sliced: Option<&Sliced> = (&*self.0 as &dyn Any).downcast_ref();
+        let sliced = sliced.ok_or_else(|| PyTypeError::new_err("only Sliced has projections"))?;
         Ok(execute(py, |_| sliced.projections(order))?.into_pyarray(py))
-    }
-
-    fn sample<'py>(&self, py: Python<'py>, space: &PySpace, order: usize) -> PyResult<Reals<'py>> {
-        let sliced = self.as_sliced()?;
-        Ok(execute(py, |context| sliced.sample(&space.space, order, context))?.into_pyarray(py))
     }
 
     fn sketch<'py>(

@@ -3,8 +3,10 @@
 mod graph;
 mod method;
 mod run;
+mod sampler;
 mod space;
 mod text;
+mod transport;
 
 use numpy::ndarray::Dimension;
 use numpy::{Element, PyReadonlyArray};
@@ -18,9 +20,15 @@ mod core_module {
     #[pymodule_export]
     use super::method::{PyMethod, cdist, gw_lower_bound, pdist, terms};
     #[pymodule_export]
-    use super::space::PySpace;
+    use super::run::default_workers;
+    #[pymodule_export]
+    use super::sampler::PySampler;
+    #[pymodule_export]
+    use super::space::{PySpace, fingerprint};
     #[pymodule_export]
     use super::text::{parse_table, split_line};
+    #[pymodule_export]
+    use super::transport::{costs, entropic_cost, mmd_statistics, wasserstein_on_a_line};
 
     #[pymodule_export]
     #[allow(non_upper_case_globals)]

@@ -64,6 +64,11 @@ pub fn execute<T: Send>(
     Run::default().execute(py, job)
 }
 
+#[pyfunction]
+pub fn default_workers() -> usize {
+    runtime::default_workers()
+}
+
 /// Carries a Python exception through the core.
 pub fn foreign(error: PyErr) -> Error {
     Error::Foreign(Box::new(error))

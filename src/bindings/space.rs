@@ -45,6 +45,16 @@ impl PySpace {
     }
 }
 
+/// A hash of `seed` and the content of some spaces.
+#[pyfunction]
+pub fn fingerprint(py: Python, spaces: Vec<Py<PySpace>>, seed: u64) -> PyResult<u64> {
+    execute(py, |context| {
+        spaces
+            .iter()
+            .try_fold(seed, |hash, space| Ok(space.get().space.fingerprint(context)?.with(hash).0))
+    })
+}
+
 #[pymethods]
 impl PySpace {
     #[staticmethod]
@@ -129,6 +139,10 @@ impl PySpace {
 
     fn masses<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyArray1<f64>>> {
         self.space.measure().uneven().map(|masses| PyArray1::from_slice(py, masses))
+    }
+
+    fn is_ordered(&self) -> bool {
+        self.space.is_ordered()
     }
 
     fn diameter(&self, py: Python) -> PyResult<f64> {

@@ -91,6 +91,12 @@ impl Graph {
         Key(self.unit.to_bits()).hashing(&self.offsets).hashing(&self.heads).hashing(&self.lengths)
     }
 
+    /// Touches the lists of some nodes in a tight loop, so that their cache misses overlap.
+    fn prefetch(&self, nodes: &[u32]) {
+        let first_head = |&node: &u32| self.heads.get(self.offsets[node as usize] as usize);
+        std::hint::black_box(nodes.iter().filter_map(first_head).fold(0, |all, head| all ^ head));
+    }
+
     fn nodes(&self) -> Range<u32> {
         0..self.node_count() as u32
     }

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::mem::replace;
 
 use super::Graph;
 use crate::Result;
@@ -23,10 +24,11 @@ const WHAT: &str = "a graph search";
 pub struct Search<'a> {
     graph: &'a Graph,
     distances: Vec<f64>,
-    /// `reached[..count]` are the nodes with a finite distance. One more slot is scratch.
+    /// `reached[..count]` are the nodes with a finite distance.
     reached: Vec<u32>,
     count: usize,
     seen: Vec<bool>,
+    arrivals: Vec<u32>,
     /// Non-negative floats order like their bits.
     heap: BinaryHeap<Reverse<(u64, u32)>>,
 }
@@ -44,8 +46,9 @@ impl<'a> Search<'a> {
         Ok(Self {
             graph,
             distances: memory::filled(nodes, f64::INFINITY, WHAT)?,
-            reached: memory::zeroed(nodes + 1, WHAT)?,
+            reached: memory::zeroed(nodes, WHAT)?,
             count: 0,
+            arrivals: Vec::new(),
             seen: memory::zeroed(nodes, WHAT)?,
             heap: BinaryHeap::new(),
         })
@@ -77,18 +80,29 @@ impl<'a> Search<'a> {
     fn breadth_first(&mut self, source: u32, context: &Context) -> Result<()> {
         let (graph, queue, seen) = (self.graph, &mut self.reached[..], &mut self.seen[..]);
         (queue[0], seen[source as usize]) = (source, true);
-        let (mut level, mut hops) = (0..1, 0.0);
+        let (mut level, mut hops, mut steps) = (0..1, 0.0, 0);
         while !level.is_empty() {
             let mut count = level.end;
-            for position in level.clone() {
-                context.check_at(position)?;
-                let node = queue[position];
-                self.distances[node as usize] = hops;
-                for &head in graph.neighbours(node) {
-                    // Whether a neighbour is new cannot be predicted, so there is no branch on it.
-                    queue[count] = head;
-                    count += usize::from(!seen[head as usize]);
-                    seen[head as usize] = true;
+            for first in level.clone().step_by(256) {
+                context.check_at(steps)?;
+                steps += 1;
+                // Each step has a loop of its own, in which no load waits on an earlier one.
+                let nodes = &queue[first..level.end.min(first + 256)];
+                graph.prefetch(nodes);
+                self.arrivals.clear();
+                for &node in nodes {
+                    self.distances[node as usize] = hops;
+                    self.arrivals.extend(graph.neighbours(node).iter().copied());
+                }
+                for heads in self.arrivals.chunks(64) {
+                    let mut new = 0_u64;
+                    for (bit, &head) in heads.iter().enumerate() {
+                        new |= u64::from(!replace(&mut seen[head as usize], true)) << bit;
+                    }
+                    while new != 0 {
+                        queue[count] = heads[new.trailing_zeros() as usize];
+                        (count, new) = (count + 1, new & (new - 1));
+                    }
                 }
             }
             (level, hops) = (level.end..count, hops + 1.0);

@@ -3,6 +3,7 @@
 //! Each kernel is written once, generic over [`fearless_simd::Simd`], and takes the [`Level`] to
 //! run at. Vectors have a fixed width, so sums add up in the same order on every CPU.
 
+pub mod groups;
 pub mod norms;
 pub mod points;
 pub mod project;
@@ -11,6 +12,7 @@ pub mod relax;
 pub mod scramble;
 pub mod sort;
 pub mod stamp;
+pub mod transport;
 
 use bytemuck::{Pod, Zeroable};
 pub use fearless_simd::Level;

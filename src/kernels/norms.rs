@@ -187,8 +187,13 @@ fn power<S: Simd>(x: f32x8<S>, p: f32) -> f32x8<S> {
     let m: f32x8<S> = (bits - (e << 23)).bitcast();
     let t = (m - 1.0) / (m + 1.0);
     let atanh = t * polynomial(t * t, [1.0, 1.0 / 3.0, 1.0 / 5.0, 1.0 / 7.0]);
-    let log2 = (atanh.mul_add(2.0 / LN_2, e.to_float::<f32x8<S>>()) * p).max(-100.0);
+    exp2(atanh.mul_add(2.0 / LN_2, e.to_float::<f32x8<S>>()) * p)
+}
 
+/// 2 to the power `x` ≤ 0, and never below 2⁻¹⁰⁰.
+#[inline(always)]
+pub(super) fn exp2<S: Simd>(x: f32x8<S>) -> f32x8<S> {
+    let log2 = x.max(-100.0);
     let whole = log2.round_ties_even();
     let exp_series = [1.0, 1.0, 1.0 / 2.0, 1.0 / 6.0, 1.0 / 24.0, 1.0 / 120.0, 1.0 / 720.0];
     let fraction: i32x8<S> = polynomial((log2 - whole) * LN_2, exp_series).bitcast();

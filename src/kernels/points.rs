@@ -19,6 +19,11 @@ pub fn pairs(order: usize) -> impl Iterator<Item = (usize, usize)> {
     (1..order).flat_map(|j| (0..j).map(move |i| (i, j)))
 }
 
+/// The positions in a distance vector of the pairs as `numpy.triu_indices` lists them.
+pub fn row_major(order: usize) -> impl Iterator<Item = usize> {
+    (0..order).flat_map(move |i| (i + 1..order).map(move |j| pair_index(i, j)))
+}
+
 /// A batch of pairs of points.
 #[derive(Clone, Copy)]
 pub enum Query<'a> {

@@ -148,6 +148,45 @@ proptest! {
     }
 
     #[test]
+    fn transport_kernels_follow_their_definitions(seed: u64, p in prop::sample::select(vec![1.0, 1.5, 2.0, 2.5, 3.0])) {
+        let values = noise(seed, 96);
+        let reals: Vec<_> = values.iter().copied().map(f64::from).collect();
+        let (rows, factors) = values.as_chunks::<16>().0.split_at(4);
+        for level in levels() {
+            let mut costs = [0.0; 47];
+            transport::cost_row(level, &reals[..2], &reals[2..], p, &mut costs);
+            let exact = ((reals[0] - reals[7]).abs().powf(p) + (reals[1] - reals[54]).abs().powf(p)) / 2.0;
+            prop_assert!((costs[5] - exact).abs() < 1e-14);
+
+            let mut sums = [[0.0; 16]; 2];
+            transport::sinkhorn_pass(level, rows, factors, &mut sums, &mut |_, product| product);
+            let product = |row: usize| (0..32).map(|j| values[32 * row + j] * values[64 + j]).sum::<f32>();
+            prop_assert!((sums[1][3] - product(0) * values[19] - product(1) * values[51]).abs() < 1e-5);
+
+            let exponents = rows[0].map(|x| -70.0 * x.abs());
+            let mut powers = [exponents];
+            transport::exponentiate(level, &mut powers);
+            for (power, x) in powers[0].iter().zip(exponents) {
+                prop_assert!((power - x.exp()).abs() <= 1e-5 * x.exp() + 1.3e-24);
+            }
+        }
+    }
+
+    #[test]
+    fn within_sums_count_pairs_that_share_a_group(seed: u64) {
+        let lower: Vec<_> = noise(seed, points::pair_count(9)).into_iter().map(f64::from).collect();
+        let labels: Vec<_> = Key(seed).uniforms(0).take(9 * 16).map(|bits| (bits % 3) as f64).collect();
+        let (labels, weights) = (labels.as_chunks().0, [1.0, 0.5, 4.0]);
+        let exact: [f64; groups::GROUPINGS] = std::array::from_fn(|lane| {
+            let shared = points::pairs(9).zip(&lower).filter(|((i, j), _)| labels[*i][lane] == labels[*j][lane]);
+            shared.map(|((i, _), entry)| entry * weights[labels[i][lane] as usize]).sum()
+        });
+        for level in levels() {
+            prop_assert_eq!(groups::within_sums(level, &lower, labels, &weights), exact);
+        }
+    }
+
+    #[test]
     fn point_distances_follow_their_definitions(seed: u64, dimension in 2..30usize) {
         let mut coordinates: Vec<_> = noise(seed, 2 * dimension).into_iter().map(f64::from).collect();
         for point in coordinates.chunks_mut(dimension) {

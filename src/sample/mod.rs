@@ -3,13 +3,15 @@
 mod draws;
 pub mod pools;
 mod population;
+mod sampler;
 mod scale;
 mod sobol;
 
 use std::ops::Range;
 
 pub use draws::{Draws, Sampling};
-pub use population::{Population, enumerate};
+pub use population::Population;
+pub use sampler::{Sampler, Samples};
 pub use scale::{Normalize, check_range};
 
 use crate::Result;
@@ -124,6 +126,30 @@ impl<'a> Sample<'a> {
     /// Whether reading it means drawing it again.
     pub fn is_streamed(&self) -> bool {
         matches!(self.source, Source::Streamed(_))
+    }
+
+    /// Calls `visit` with each tuple's distance vector at `order`, and its mass of 1.
+    fn visit(
+        &self,
+        order: usize,
+        context: &Context,
+        mut visit: impl FnMut(&[f64], f64),
+    ) -> Result<()> {
+        let (mut scratch, mut vector, mut largest) =
+            (Vec::new(), vec![0.0; pair_count(order)], 0.0);
+        for batch in 0..self.count.div_ceil(BATCH) {
+            context.check()?;
+            let reading = self.read(batch..batch + 1, order, &mut scratch);
+            largest = greater(largest, reading.largest);
+            for tuple in 0..BATCH.min(self.count - batch * BATCH) {
+                vector
+                    .iter_mut()
+                    .zip(reading.columns)
+                    .for_each(|(slot, column)| *slot = column[tuple].into());
+                visit(&vector, 1.0);
+            }
+        }
+        check_range(largest)
     }
 
     /// The columns of some batches, for at least the first `order` points of each tuple.

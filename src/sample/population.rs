@@ -55,6 +55,7 @@ pub fn enumerate(
 }
 
 /// Distinct distance vectors and their relative masses.
+#[derive(Clone, Default)]
 pub struct Population {
     /// The vectors, one after another.
     pub vectors: Vec<f64>,
@@ -62,29 +63,31 @@ pub struct Population {
     pub masses: Vec<f64>,
 }
 
-impl Population {
-    /// The law of the distance vector of `order` points, times `scale`.
-    pub fn new(view: &View, order: usize, scale: f64, context: &Context) -> Result<Self> {
-        let (mut vectors, mut masses) = (Vec::new(), Vec::<f64>::new());
-        let (hasher, mut known) = (DefaultHashBuilder::default(), HashTable::<usize>::new());
-        let hash = |vector: &[f64]| hasher.hash_one(bytemuck::cast_slice::<_, u8>(vector));
-        enumerate(view, order, scale, context, |vector, mass| {
-            let stored = |&index: &usize| &vectors[index * vector.len()..][..vector.len()];
-            let entry = known.entry(
-                hash(vector),
-                |index| stored(index) == vector,
-                |index| hash(stored(index)),
-            );
-            let index = *entry.or_insert(masses.len()).get();
-            if index == masses.len() {
-                vectors.extend_from_slice(vector);
-                masses.push(0.0);
-            }
-            masses[index] += mass;
-        })?;
-        Ok(Self { vectors, masses })
-    }
+/// Builds a [`Population`] from vectors that may repeat.
+#[derive(Default)]
+pub struct Merger {
+    pub population: Population,
+    hasher: DefaultHashBuilder,
+    positions: HashTable<usize>,
+}
 
+impl Merger {
+    pub fn add(&mut self, vector: &[f64], mass: f64) {
+        let Population { vectors, masses } = &mut self.population;
+        let hash = |vector: &[f64]| self.hasher.hash_one(bytemuck::cast_slice::<_, u8>(vector));
+        let stored = |&position: &usize| &vectors[position * vector.len()..][..vector.len()];
+        let entry =
+            self.positions.entry(hash(vector), |at| stored(at) == vector, |at| hash(stored(at)));
+        let position = *entry.or_insert(masses.len()).get();
+        if position == masses.len() {
+            vectors.extend_from_slice(vector);
+            masses.push(0.0);
+        }
+        masses[position] += mass;
+    }
+}
+
+impl Population {
     /// The projection of each vector on `direction`.
     pub fn project(&self, direction: &[f64]) -> impl ExactSizeIterator<Item = f64> {
         let dot = move |vector: &[f64]| vector.iter().zip(direction).map(|(x, y)| x * y).sum();

@@ -116,6 +116,11 @@ impl Space {
             .map_or_else(|| self.view(context)?.diameter(context), |&known| Ok(known))
     }
 
+    /// Whether it has been given a canonical order.
+    pub fn is_ordered(&self) -> bool {
+        matches!(self.canonical_urn.get(), Some(Some(_)))
+    }
+
     /// A hash of the geometry and the measure.
     pub fn fingerprint(&self, context: &Context) -> Result<Key> {
         let masses = self.measure.uneven().unwrap_or_default();

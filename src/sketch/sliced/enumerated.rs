@@ -11,24 +11,13 @@ use crate::space::{Space, View};
 const WHAT: &str = "the projected values";
 
 impl Sliced {
-    /// The law of each order. The highest comes first, so that a refusal is immediate.
-    fn populations(&self, view: &View, context: &Context) -> Result<Vec<Population>> {
-        let scale = self.options.normalize.scale(view, context)?;
-        let mut by_size: Vec<_> = self.scales.iter().map(|scale| scale.order).enumerate().collect();
-        by_size.sort_by_key(|&(_, order)| std::cmp::Reverse(order));
-        let list = |(index, order)| Ok((index, Population::new(view, order, scale, context)?));
-        let mut populations = by_size.into_iter().map(list).collect::<Result<Vec<_>>>()?;
-        populations.sort_by_key(|&(index, _)| index);
-        Ok(populations.into_iter().map(|(_, population)| population).collect())
-    }
-
     pub(super) fn write_enumerated(
         &self,
         view: &View,
         out: &mut [f32],
         context: &Context,
     ) -> Result<()> {
-        let populations = self.populations(view, &context.part(0.3))?;
+        let populations = self.sampler.laws(view, 0, &context.part(0.3))?;
         for ((scale, segment), population) in self.segments(out).zip(populations) {
             let blocks = self.blocks(scale.order);
             let factor = scale.factor(blocks, self.options.p);
@@ -53,7 +42,7 @@ impl Sliced {
             pair,
             |space| self.work(space),
             &context.part(0.3),
-            |side, context| self.populations(&pair[side].view(context)?, context),
+            |side, context| self.sampler.laws(&pair[side].view(context)?, 0, context),
         )?;
         let p = self.options.p;
         let term = |(scale, (x, y)): (&Scale, (Population, Population))| {

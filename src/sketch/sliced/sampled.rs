@@ -6,55 +6,12 @@ use crate::Result;
 use crate::kernels::points::pair_count;
 use crate::kernels::quantiles::{block_means, grain, into_values};
 use crate::kernels::{LANES, Level, norms};
-use crate::law::{PowerSum, Summarizer};
-use crate::runtime::{Context, memory};
-use crate::sample::{Sample, Sampling};
+use crate::law::PowerSum;
+use crate::runtime::Context;
 use crate::sketch::on_both;
 use crate::space::{Space, View};
 
-/// What one space contributes. All orders share the tuples of the highest (Proposition 3.2).
-pub(super) struct Samples<'a> {
-    /// The exact law of order 2, as block means, where it is cheap. Then the tuples, if needed.
-    list: Vec<Sample<'a>>,
-}
-
-impl<'a> Samples<'a> {
-    pub fn of_order(&self, order: usize) -> &Sample<'a> {
-        &self.list[if order == 2 { 0 } else { self.list.len() - 1 }]
-    }
-}
-
 impl Sliced {
-    /// Draws `count` tuples. An exact law of order 2 is cut into `pair_blocks` blocks.
-    pub(super) fn draw<'a>(
-        &self,
-        view: &'a View,
-        (count, pair_blocks): (usize, usize),
-        stream: u64,
-        context: &Context,
-    ) -> Result<Samples<'a>> {
-        let (options, mut list) = (&self.options, Vec::new());
-        let scale = options.normalize.scale(view, context)?;
-        if options.balanced
-            && self.scale(2).is_ok()
-            && let Some(law) = view.cheap_law(&context.part(0.0))?
-        {
-            let mut means = memory::zeroed(pair_blocks, "the law of distances")?;
-            Summarizer::default().block_means(&law.values, &law.masses, &mut means);
-            list.push(Sample::of(&means, 2, scale)?);
-        }
-        let order = self.highest_order();
-        if order > 2 || list.is_empty() {
-            let sampling = Sampling { balanced: options.balanced, seed: options.seed, stream };
-            list.push(Sample::draw(view, sampling, (count, order), scale, context)?);
-        }
-        Ok(Samples { list })
-    }
-
-    fn highest_order(&self) -> usize {
-        self.scales.iter().map(|scale| scale.order).max().unwrap_or(2)
-    }
-
     /// Splits off the share of the progress bar that drawing takes.
     fn drawing<'a>(view: &View, context: &Context<'a>) -> Context<'a> {
         context.part(if view.geometry().as_lookup().is_some() { 0.05 } else { 0.98 })
@@ -68,8 +25,12 @@ impl Sliced {
         out: &mut [f32],
         context: &Context,
     ) -> Result<()> {
-        let samples =
-            self.draw(view, (count, self.blocks(2)), stream, &Self::drawing(view, context))?;
+        let samples = self.sampler.draw(
+            view,
+            (count, self.blocks(2)),
+            stream,
+            &Self::drawing(view, context),
+        )?;
         let mut jobs = Vec::new();
         for (scale, segment) in self.segments(out) {
             let (order, blocks) = (scale.order, self.blocks(scale.order));
@@ -101,12 +62,12 @@ impl Sliced {
     ) -> Result<Vec<f64>> {
         let views =
             on_both(pair, |_| 0.0, &context.part(0.02), |side, context| pair[side].view(context))?;
-        let drawing = 3.0 * (count * pair_count(self.highest_order())) as f64;
+        let drawing = 3.0 * (count * pair_count(self.sampler.highest_order())) as f64;
         let samples = on_both(
             pair,
             |_| drawing,
             &Self::drawing(&views[0], context),
-            |side, context| self.draw(&views[side], (count, count), stream, context),
+            |side, context| self.sampler.draw(&views[side], (count, count), stream, context),
         )?;
 
         let mut norms: Vec<_> =

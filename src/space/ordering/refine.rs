@@ -119,7 +119,8 @@ impl<'a> Partition<'a> {
     fn add_cell(&mut self, start: usize, mut size: usize, as_splitter: bool) {
         let (first, others) = (self.points[start], &self.points[start + 1..start + size]);
         let is_twin = |&other: &u32| {
-            (self.measure.mass(first) - self.measure.mass(other)).abs() <= TOLERANCE && self.lookup.are_twins(first, other)
+            (self.measure.mass(first) - self.measure.mass(other)).abs() <= TOLERANCE
+                && self.lookup.are_twins(first, other)
         };
         if others.iter().all(is_twin) {
             size = 1;

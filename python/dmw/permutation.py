@@ -1,0 +1,204 @@
+"""Do groups of spaces come from one population? Permutation tests of the kernel MMD."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from dmw import _checks, _core
+from dmw._checks import Floats, Indices
+from dmw._run import Run
+from dmw.distances import between_sketches, has_sketch, pair_by_pair, rounding_error
+from dmw.methods import Method
+from dmw.sketches import Batch, Sketches, gather, sketched
+
+
+@dataclass(frozen=True, eq=False)
+class PermutationTestResult:
+    """The outcome of a test, shaped like that of ``scipy.stats.permutation_test``.
+
+    Attributes
+    ----------
+    statistic
+        The squared maximum mean discrepancy, in its biased form.
+    pvalue
+        (1 + b) / (1 + B), where b of the B permutations gave a statistic at least as large.
+    null_distribution
+        The statistic under each permutation.
+    """
+
+    statistic: float
+    pvalue: float
+    null_distribution: Floats = field(repr=False)
+
+
+def two_sample_test(
+    xs: Any,
+    ys: Any,
+    method: Method | None = None,
+    *,
+    n_resamples: int = 9999,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> PermutationTestResult:
+    """Test whether two groups of spaces, graphs or sketches come from one population.
+
+    The kernel is ``exp(-d / median d)``, and whole spaces are permuted between the groups. Each
+    space is sampled on a random stream of its own, so the way its points are listed cannot pass
+    for a difference. Ready sketches are refused where that cannot be ruled out.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> rings = [nx.watts_strogatz_graph(40, 4, 0.05, seed) for seed in range(8)]
+    >>> tangles = [nx.watts_strogatz_graph(40, 4, 0.5, seed) for seed in range(8)]
+    >>> two_sample_test(rings, tangles).pvalue < 0.01
+    True
+    """
+    method, (x, y) = gather(method, xs=xs, ys=ys)
+    for name, group in ("xs", x), ("ys", y):
+        if not len(group):
+            raise ValueError(f"{name} is empty; each group needs at least one space")
+    groups = np.repeat(np.arange(2, dtype=np.uint32), [len(x), len(y)])
+    with Run(workers, progress) as run:
+        if isinstance(x, Batch) and isinstance(y, Batch):
+            pooled: Batch | Sketches = x + y
+        else:
+            pooled = Sketches.concatenate(sketched(group, method, run, 0.3) for group in (x, y))
+        return _test(pooled, groups, np.zeros_like(groups), method, n_resamples, seed, run)
+
+
+def k_sample_test(
+    spaces: Any,
+    groups: Iterable[Hashable],
+    method: Method | None = None,
+    *,
+    strata: Iterable[Hashable] | None = None,
+    n_resamples: int = 9999,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> PermutationTestResult:
+    """Test whether several groups come from one population. See :func:`two_sample_test`.
+
+    The statistic is the mean of the squared MMD over all pairs of groups, weighted by the product
+    of their sizes.
+
+    Parameters
+    ----------
+    groups
+        The group of each space.
+    strata
+        The stratum of each space. Groups are permuted within strata only, so a stratum for each
+        subject gives a paired test.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> kinds = nx.path_graph, nx.cycle_graph, nx.star_graph
+    >>> graphs = [make(size) for make in kinds for size in range(20, 26)]
+    >>> k_sample_test(graphs, np.repeat(["path", "ring", "star"], 6)).pvalue < 0.01
+    True
+    """
+    method, (items,) = gather(method, spaces=spaces)
+    numbers = _numbered("groups", groups, len(items))
+    layers = np.zeros_like(numbers) if strata is None else _numbered("strata", strata, len(items))
+    if len(set(zip(layers, numbers, strict=True))) == len(set(layers)):
+        where = "" if strata is None else " within any stratum"
+        raise ValueError(f"groups has no two different values{where}, so there is nothing to test")
+    with Run(workers, progress) as run:
+        return _test(items, numbers, layers, method, n_resamples, seed, run)
+
+
+def median_scale(distances: Floats) -> float:
+    """The median distance; or that of the positive ones if most are 0; or else 1."""
+    if not distances.any():
+        return 1.0
+    return float(np.median(distances)) or float(np.median(distances[distances > 0]))
+
+
+def _numbered(name: str, values: Iterable[Hashable], count: int) -> Indices:
+    numbers: dict[Hashable, int] = {}
+    try:
+        listed = [numbers.setdefault(value, len(numbers)) for value in values]
+    except TypeError as error:
+        raise TypeError(f"{name} must list one hashable value for each space: {error}") from None
+    if len(listed) != count:
+        raise ValueError(f"{name} has {len(listed)} values for {count} spaces")
+    for value, number in numbers.items():
+        if value is None or value != value:
+            raise ValueError(
+                f"{name}[{listed.index(number)}] is {value}; every space needs a value"
+            )
+    return np.array(listed, np.uint32)
+
+
+def _test(
+    items: Batch | Sketches,
+    groups: Indices,
+    strata: Indices,
+    method: Method,
+    n_resamples: int,
+    seed: int,
+    run: Run,
+) -> PermutationTestResult:
+    n_resamples = _checks.whole("n_resamples", n_resamples, 1, 10**8)
+    seed = _checks.whole("seed", seed, 0, 2**64 - 1)
+    # Read backwards, a condensed matrix is the lower triangle for the items in reverse.
+    distances = _distances(items, method, seed, run)[::-1]
+    gaps = -np.expm1(distances / -median_scale(distances))
+    found = _core.mmd_statistics(
+        gaps, groups[::-1].copy(), strata[::-1].copy(), n_resamples, seed, run.until(1.0)
+    )
+    # The same split, dealt in another order, may differ from the observed one by rounding.
+    as_large = int(np.count_nonzero(found >= found[0] - 1e-11))
+    return PermutationTestResult(float(found[0]), as_large / len(found), found[1:])
+
+
+def _own_streams(batch: Batch, seed: int) -> list[int]:
+    """A stream for each space. Were they fixed by position, all tests would share one chance split
+    of the sampling noise between the groups; so they also depend on the data.
+    """
+    first = _core.fingerprint([space._core for space in batch.spaces], seed)
+    return [(first + position) % 2**64 for position in range(len(batch))]
+
+
+def _distances(items: Batch | Sketches, method: Method, seed: int, run: Run) -> Floats:
+    """Condensed distances in which the listing of a space's points does not show."""
+    if isinstance(items, Batch) and not has_sketch(method):
+        pairs = combinations(range(len(items)), 2)
+        distances = pair_by_pair(items, pairs, method, run.until(0.9), _own_streams(items, seed))
+        # Transport between equal laws moves a rounding error's worth of mass.
+        size = max(space.diameter for space in items.spaces) if method.normalize is None else 1.0
+        is_enumerated = method.n_samples == "all"
+        return np.where(
+            is_enumerated & (distances <= size * 1e-13 ** (1 / method.p)), 0.0, distances
+        )
+
+    is_ready = isinstance(items, Sketches)
+    sketches = (
+        items
+        if isinstance(items, Sketches)
+        else items.sketch(method, run.until(0.6), _own_streams(items, seed))
+    )
+    distances, errors, start = (
+        between_sketches(sketches, run.until(0.8)),
+        rounding_error(sketches),
+        0,
+    )
+    for row in range(len(sketches) - 1):
+        own = distances[start : start + len(sketches) - row - 1]
+        start += len(own)
+        # The median bandwidth would blow up the rounding between reordered copies of one space.
+        own[own <= errors[row] + errors[row + 1 :]] = 0
+        if is_ready and not sketches.is_invariant[row] and errors[row] > 0 and not own.all():
+            raise ValueError(
+                f"sketches {row} and {row + 1 + own.argmin()} are copies that were sampled alike "
+                "because their points are listed alike, which would bias the test; pass the spaces"
+            )
+    return distances

@@ -1,0 +1,63 @@
+//! Sampling, apart from any method.
+
+use numpy::{IntoPyArray, PyArray1};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use super::run::{Run, execute};
+use super::space::PySpace;
+use crate::sample::{Normalize, Sampler};
+
+pub type Reals<'py> = Bound<'py, PyArray1<f64>>;
+
+pub fn normalization(name: Option<&str>) -> PyResult<Normalize> {
+    match name {
+        None => Ok(Normalize::No),
+        Some("diameter") => Ok(Normalize::Diameter),
+        Some("mean") => Ok(Normalize::Mean),
+        Some(other) => Err(PyValueError::new_err(format!("no normalisation {other:?}"))),
+    }
+}
+
+#[pyclass(frozen, name = "Sampler", module = "dmw._core")]
+pub struct PySampler(pub Sampler);
+
+#[pymethods]
+impl PySampler {
+    #[new]
+    fn new(
+        orders: Vec<usize>,
+        n_samples: Option<usize>,
+        balanced: bool,
+        normalize: Option<&str>,
+        seed: u64,
+    ) -> PyResult<Self> {
+        Ok(Self(Sampler {
+            orders,
+            n_samples,
+            balanced,
+            normalize: normalization(normalize)?,
+            seed,
+        }))
+    }
+
+    fn vectors<'py>(&self, py: Python<'py>, space: &PySpace, order: usize) -> PyResult<Reals<'py>> {
+        Ok(execute(py, |context| self.0.vectors(&space.space, order, context))?.into_pyarray(py))
+    }
+
+    /// For each space and each order, the distinct vectors and their masses.
+    fn laws<'py>(
+        &self,
+        py: Python<'py>,
+        spaces: Vec<(Py<PySpace>, u64)>,
+        run: Run,
+    ) -> PyResult<Vec<Vec<(Reals<'py>, Reals<'py>)>>> {
+        let spaces: Vec<_> =
+            spaces.iter().map(|(space, stream)| (&space.get().space, *stream)).collect();
+        let laws = run.execute(py, |context| self.0.laws_of_all(&spaces, context))?;
+        let convert = |law: crate::sample::Population| {
+            (law.vectors.into_pyarray(py), law.masses.into_pyarray(py))
+        };
+        Ok(laws.into_iter().map(|laws| laws.into_iter().map(convert).collect()).collect())
+    }
+}

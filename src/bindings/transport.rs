@@ -1,0 +1,81 @@
+//! Unsliced transport, and permutation tests.
+
+use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+
+use super::run::Run;
+use super::sampler::Reals;
+use super::values;
+use crate::law::{self, Atom};
+use crate::{permutation, transport};
+
+type Vectors<'py> = PyReadonlyArray2<'py, f64>;
+type Masses<'py> = PyReadonlyArray1<'py, f64>;
+
+/// With `reduced`, the costs are shifted so as to speed up an assignment solver.
+#[pyfunction]
+pub fn costs<'py>(
+    py: Python<'py>,
+    xs: Vectors,
+    ys: Vectors,
+    p: f64,
+    reduced: bool,
+    run: Run,
+) -> PyResult<Reals<'py>> {
+    let (len, xs, ys) = (xs.shape()[1], values(&xs)?, values(&ys)?);
+    let costs = run.execute(py, |context| {
+        let mut costs = transport::costs(xs, ys, len, p, &context.part(0.0))?;
+        if reduced {
+            transport::reduce_costs(&mut costs, &context.part(0.0))?;
+        }
+        Ok(costs)
+    })?;
+    Ok(costs.into_pyarray(py))
+}
+
+#[pyfunction]
+pub fn entropic_cost(
+    py: Python,
+    costs: Vectors,
+    x_masses: Masses,
+    y_masses: Masses,
+    epsilon: f64,
+    run: Run,
+) -> PyResult<f64> {
+    let (costs, masses) = (values(&costs)?, [values(&x_masses)?, values(&y_masses)?]);
+    run.execute(py, |context| transport::entropic_cost(costs, masses, epsilon, &context.part(0.0)))
+}
+
+#[pyfunction]
+pub fn wasserstein_on_a_line(
+    xs: Vectors,
+    x_masses: Masses,
+    ys: Vectors,
+    y_masses: Masses,
+    p: f64,
+) -> PyResult<f64> {
+    let sorted = |points: &Vectors, masses: &Masses| -> PyResult<_> {
+        let pairs = values(points)?.iter().zip(values(masses)?);
+        let mut atoms: Vec<_> = pairs.map(|(&value, &mass)| Atom { value, mass }).collect();
+        law::sort(&mut atoms);
+        Ok(atoms)
+    };
+    Ok(law::wasserstein(&sorted(&xs, &x_masses)?, &sorted(&ys, &y_masses)?, p, 0.0))
+}
+
+#[pyfunction]
+pub fn mmd_statistics<'py>(
+    py: Python<'py>,
+    gaps: PyReadonlyArray1<f64>,
+    groups: PyReadonlyArray1<u32>,
+    strata: PyReadonlyArray1<u32>,
+    n_resamples: usize,
+    seed: u64,
+    run: Run,
+) -> PyResult<Reals<'py>> {
+    let (gaps, groups, strata) = (values(&gaps)?, values(&groups)?, values(&strata)?);
+    let statistics = run.execute(py, |context| {
+        permutation::mmd_statistics(gaps, groups, strata, n_resamples, seed, context)
+    })?;
+    Ok(statistics.into_pyarray(py))
+}

@@ -1,0 +1,131 @@
+//! Everything that a tuple-based method draws from one space.
+
+use super::population::{Merger, enumerate};
+use super::{Normalize, Population, Sample, Sampling};
+use crate::Result;
+use crate::error::ensure;
+use crate::kernels::points::{pair_count, row_major};
+use crate::law::Summarizer;
+use crate::runtime::{Context, memory};
+use crate::space::{Space, View};
+
+/// The sampling parameters that the sliced and the full method share.
+#[derive(Clone, Debug)]
+pub struct Sampler {
+    /// Each order n.
+    pub orders: Vec<usize>,
+    /// K, or `None` for every tuple.
+    pub n_samples: Option<usize>,
+    /// Whether tuples are balanced, rather than independent.
+    pub balanced: bool,
+    /// What distances are divided by.
+    pub normalize: Normalize,
+    /// Seeds the tuples.
+    pub seed: u64,
+}
+
+/// One space's samples. All orders share the tuples of the highest (Proposition 3.2).
+pub struct Samples<'a> {
+    /// The exact law of order 2, as block means, where it is cheap. Then the tuples, if needed.
+    list: Vec<Sample<'a>>,
+}
+
+impl<'a> Samples<'a> {
+    /// The sample to use at one order.
+    pub fn of_order(&self, order: usize) -> &Sample<'a> {
+        &self.list[if order == 2 { 0 } else { self.list.len() - 1 }]
+    }
+}
+
+impl Sampler {
+    /// The highest order.
+    pub fn highest_order(&self) -> usize {
+        self.orders.iter().copied().max().unwrap_or(2)
+    }
+
+    /// Where `order` stands among the orders.
+    pub fn position_of(&self, order: usize) -> Result<usize> {
+        let (orders, position) = (&self.orders, self.orders.iter().position(|&own| own == order));
+        ensure!(position.is_some(), "order is {order}, but the method's orders are {orders:?}");
+        Ok(position.unwrap_or_default())
+    }
+
+    /// Draws `count` tuples. An exact law of order 2 is cut into `pair_blocks` blocks.
+    pub fn draw<'a>(
+        &self,
+        view: &'a View,
+        (count, pair_blocks): (usize, usize),
+        stream: u64,
+        context: &Context,
+    ) -> Result<Samples<'a>> {
+        let (scale, mut list) = (self.normalize.scale(view, context)?, Vec::new());
+        if self.balanced
+            && self.orders.contains(&2)
+            && let Some(law) = view.cheap_law(&context.part(0.0))?
+        {
+            let mut means = memory::zeroed(pair_blocks, "the law of distances")?;
+            Summarizer::default().block_means(&law.values, &law.masses, &mut means);
+            list.push(Sample::of(&means, 2, scale)?);
+        }
+        if self.highest_order() > 2 || list.is_empty() {
+            let sampling = Sampling { balanced: self.balanced, seed: self.seed, stream };
+            list.push(Sample::draw(view, sampling, (count, self.highest_order()), scale, context)?);
+        }
+        Ok(Samples { list })
+    }
+
+    /// The distance vectors used for one order, with the pairs in row-major order.
+    pub fn vectors(&self, space: &Space, order: usize, context: &Context) -> Result<Vec<f64>> {
+        self.position_of(order)?;
+        let view = space.view(&context.part(0.3))?;
+        let mut vectors =
+            memory::reserved(self.n_samples.unwrap_or(0) * pair_count(order), "the sample")?;
+        let keep = |vector: &[f64], _| vectors.extend(row_major(order).map(|pair| vector[pair]));
+        match self.n_samples {
+            Some(count) => self
+                .draw(&view, (count, count), 0, context)?
+                .of_order(order)
+                .visit(order, context, keep)?,
+            None => enumerate(&view, order, self.normalize.scale(&view, context)?, context, keep)?,
+        }
+        Ok(vectors)
+    }
+
+    /// The [`laws`](Self::laws) of many spaces, each on the stream beside it.
+    pub fn laws_of_all(
+        &self,
+        spaces: &[(&Space, u64)],
+        context: &Context,
+    ) -> Result<Vec<Vec<Population>>> {
+        let work = 100.0 * (self.n_samples.unwrap_or(1 << 16) * self.orders.len()) as f64;
+        let tasks = spaces.iter().enumerate().map(|(index, (space, _))| space.task(index, work));
+        context.schedule(tasks.collect(), |index, context| {
+            let (space, stream) = spaces[index];
+            let laws = || self.laws(&space.view(&context.part(0.1))?, stream, context);
+            laws().map_err(|error| error.in_item(index))
+        })
+    }
+
+    /// For each order, the distinct distance vectors and their masses.
+    pub fn laws(&self, view: &View, stream: u64, context: &Context) -> Result<Vec<Population>> {
+        let samples = self
+            .n_samples
+            .map(|count| self.draw(view, (count, count), stream, context))
+            .transpose()?;
+        let scale = self.normalize.scale(view, context)?;
+        // The highest order comes first, so that a refusal is immediate.
+        let mut by_size: Vec<_> = self.orders.iter().copied().enumerate().collect();
+        by_size.sort_by_key(|&(_, order)| std::cmp::Reverse(order));
+        let mut laws = vec![Population::default(); by_size.len()];
+        for (position, order) in by_size {
+            let mut merger = Merger::default();
+            let add = |vector: &[f64], mass| merger.add(vector, mass);
+            match &samples {
+                Some(samples) => samples.of_order(order).visit(order, context, add)?,
+                None => enumerate(view, order, scale, context, add)?,
+            }
+            laws[position] = merger.population;
+        }
+        Ok(laws)
+    }
+}
