@@ -41,15 +41,15 @@ pub fn mmd_statistics(
         for stratum in items.chunk_by(|&a, &b| strata[a] == strata[b]) {
             dealt.clear();
             dealt.extend(stratum.iter().map(|&item| groups[item]));
-            for lane in 0..GROUPINGS {
+            (0..GROUPINGS).for_each(|lane| {
+                // The very first grouping is the observed one.
                 if (batch, lane) != (0, 0) {
                     dealt.shuffle(&mut rng);
                 }
-                stratum
-                    .iter()
-                    .zip(&*dealt)
-                    .for_each(|(&item, &group)| groupings[item][lane] = group.into());
-            }
+                for (&item, &group) in stratum.iter().zip(&*dealt) {
+                    groupings[item][lane] = group.into();
+                }
+            });
         }
         for (statistic, within) in
             out.iter_mut().zip(within_sums(Level::new(), gaps, groupings, &weights))

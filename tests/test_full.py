@@ -28,7 +28,7 @@ def costs(a, b, p):
     return cdist(a, b, "minkowski", p=p) ** p / a.shape[1]
 
 
-@pytest.mark.parametrize("p", [1, 1.5, 2, 2.2])
+@pytest.mark.parametrize("p", [1, 1.5, 2, 2.2, 16])
 @pytest.mark.parametrize("pair", PAIRS)
 def test_exact_transport_matches_scipy(pair, p):
     method, expected = Full((2, 3, 5), p=p, n_samples=200, normalize="mean"), 0

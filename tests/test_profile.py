@@ -36,7 +36,7 @@ def test_profile_is_exact_up_to_n_samples_and_close_above():
     sampled = [dmw.distance(x, y, Profile(seed=seed)) for seed in range(3)]
     assert len(set(sampled)) == 3
     assert sampled == pytest.approx([exact] * 3, rel=0.03)
-    with pytest.raises(ValueError, match="limit is 200000"):
+    with pytest.raises(ValueError, match="200001 rows.*limit"):
         dmw.sketch([cloud(200_001)], Profile(n_samples="all"))
 
 

@@ -135,6 +135,8 @@ def test_degenerate_spaces_work(method):
     glued = Space.from_edges([[0, 1], [1, 2]], lengths=[0, 0])
     assert not dmw.pdist([point, heap, glued, Space.from_edges([], n_nodes=1)], method).any()
     assert dmw.distance(point, Space.from_points([0, 1]), method) > 0
+    if method.normalize is None:
+        assert dmw.distance(point, Space.from_points([0, 1], measure=[1, 1e-300]), method) == 0
 
 
 @pytest.mark.parametrize("method", [Sliced(), Profile()])

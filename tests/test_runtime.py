@@ -63,7 +63,7 @@ def test_a_forked_child_can_use_threads():
         ),
         (
             "g = Space.from_edges(inputs.lattice(90, 90, 90))",
-            "dmw.sketch([g], Profile(n_samples=10**6))",
+            "dmw.sketch([g], Profile(n_samples=50_000))",
         ),
     ],
 )

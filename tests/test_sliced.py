@@ -197,5 +197,7 @@ def test_requests_past_a_limit_are_refused():
         Sliced().sample(x, 5)
     with pytest.raises(MemoryError, match="the sketches"):
         dmw.sketch([x] * 1000, Sliced(n_samples=10**8, n_projections=10**4, n_quantiles=None))
+    with pytest.raises(ValueError, match="the diameter is limited"):
+        dmw.sketch([Space.from_oracle(10**9, np.subtract)], Sliced(normalize="diameter"))
     with pytest.raises(MemoryError, match="the distance matrix"):
         Space.from_oracle(10**9, np.subtract).distance_matrix()

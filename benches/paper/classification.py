@@ -120,7 +120,7 @@ def by_dmw(method):
 
 
 def results(out, data):
-    """For each method and set: accuracy, its spread, and the seconds to all distances.
+    """For each method and set, the accuracy and its spread.
 
     They are kept in ``table2.json``, so that Figures 7 and 8 need not compute them again.
     """
@@ -131,15 +131,14 @@ def results(out, data):
         for method, (distances_of, is_changed, grid, seeds) in _contenders(name).items():
             if name not in table.setdefault(method, {}):
                 whole, changed, targets = loaded = loaded or load(data, name)
-                seconds, distances = timed(distances_of, changed if is_changed else whole)
-                found = accuracy(distances, targets, name, grid, seeds)
-                table[method][name] = [round(float(value), 3) for value in (*found, seconds)]
+                distances = distances_of(changed if is_changed else whole)
+                table[method][name] = accuracy(distances, targets, name, grid, seeds)
                 path.write_text(json.dumps(table))
     return table
 
 
 def _contenders(name):
-    """Each method's distances, whether it sees the changed graphs, its grid, and its split seeds."""
+    """Each method's distances, whether it sees the changed graphs, its grid and split seeds."""
     paper = papers_grid(name)
     contenders = {
         "MS-SDMW": (by_dmw(papers_method(name)), True, paper, 1),
@@ -158,7 +157,7 @@ def _contenders(name):
 
 def _columns(table, index):
     return {
-        method: [found.get(name, [np.nan] * 3)[index] for name in inputs.TU_SETS]
+        method: [found.get(name, [np.nan] * 2)[index] for name in inputs.TU_SETS]
         for method, found in table.items()
     }
 
@@ -195,13 +194,17 @@ def figure7(out, data):
 
 def figure8(out, data):
     """mean accuracy against the total seconds to all distances"""
-    table = results(out, data)
+    columns = _columns(results(out, data), 0)
+    seconds = {method: 0 for method, values in columns.items() if not np.isnan(values).any()}
+    for name in inputs.TU_SETS:
+        whole, changed, _ = load(data, name)
+        for method in seconds:
+            distances_of, is_changed, *_ = _contenders(name)[method]
+            seconds[method] += timed(distances_of, changed if is_changed else whole)[0]
     with panels(out / "figure8.png", "the ten sets", width=7) as (panel,):
-        for method, values in _columns(table, 0).items():
-            if not np.isnan(values).any():
-                point = np.sum(_columns(table, 2)[method]), np.mean(values)
-                row(method, point, 1)
-                panel.semilogx(*point, "o", label=method)
+        for method, total in seconds.items():
+            row(method, (total, np.mean(columns[method])), 1)
+            panel.semilogx(total, np.mean(columns[method]), "o", label=method)
         panel.set(xlabel="seconds", ylabel="mean accuracy (%)")
 
 

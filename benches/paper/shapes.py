@@ -1,5 +1,7 @@
 """The experiments on noisy circles and ellipses."""
 
+from dataclasses import replace
+
 import numpy as np
 
 import dmw
@@ -65,23 +67,36 @@ def figure4(out):
         both[0].set_ylabel("share within 20%")
 
 
-def rejection_rate(method, shift, size, trials, n_resamples=199):
+def with_separate_orders(spaces, method):
+    """Sketches in which each order has tuples of its own, not the first points of the highest's."""
+    parts = (
+        weight
+        * dmw.sketch(spaces, replace(method, orders=order, seed=100 * method.seed + order)).vectors
+        for order, weight in zip(method.orders, method.weights, strict=True)
+    )
+    return dmw.Sketches(np.hstack(list(parts)), method)
+
+
+def rejection_rate(method, shift, size, trials, n_resamples=199, separate_orders=False):
     """How often the test rejects at p < 0.05. ``method`` takes a seed."""
     rng, rejections = np.random.default_rng([size, round(1000 * shift)]), 0
     for seed in range(trials):
         xs, ys = ([ellipse(rng, 90, 0.025, shifted(s)) for _ in range(size)] for s in (0, shift))
+        if separate_orders:
+            xs, ys = (with_separate_orders(group, method(seed)) for group in (xs, ys))
         test = dmw.two_sample_test(xs, ys, method(seed), n_resamples=n_resamples, seed=seed)
         rejections += test.pvalue < 0.05
     return rejections / trials
 
 
 def figure9(out):
-    """the power of the two-sample test, over 80 trials"""
+    """the power of the two-sample test, over 200 trials (80 at our defaults)"""
     sizes = 8, 16, 32, 64, 96
     published = {0.04: (0.025, 0.15, 0.375, 0.80, 0.975), 0.08: (0.59, 0.95, 1, 1, 1)}
     methods = {
-        "paper's settings": lambda seed: theirs((2, 3, 4, 6), 40, 32, seed),
-        "our defaults": lambda seed: ours(seed=seed),
+        "paper's settings": (lambda seed: theirs((2, 3, 4, 6), 40, 32, seed), False, 200),
+        "with separate orders": (lambda seed: theirs((2, 3, 4, 6), 40, 32, seed), True, 200),
+        "our defaults": (lambda seed: ours(seed=seed), False, 80),
     }
     row("spaces a group", sizes, 0)
     with panels(
@@ -89,8 +104,10 @@ def figure9(out):
     ) as three:
         for panel, shift in zip(three, (0, 0.04, 0.08), strict=True):
             panel.plot(sizes, published.get(shift, [np.nan] * 5), "o-", label="published")
-            for name, method in methods.items():
-                rates = [rejection_rate(method, shift, size, 80) for size in sizes]
+            for name, (method, separate, trials) in methods.items():
+                rates = [
+                    rejection_rate(method, shift, size, trials, 199, separate) for size in sizes
+                ]
                 row(f"{name}, shift {shift}", rates)
                 panel.plot(sizes, rates, "o-", label=name)
             panel.set_xlabel("spaces a group")

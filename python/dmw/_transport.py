@@ -20,6 +20,9 @@ from dmw.methods import Full
 _MERGED_SHARE = 0.25
 _MAX_PIVOTS = 10**9
 
+# Up to this many vectors a solve is too quick to need a thread of its own.
+_QUICK = 1024
+
 
 class Law(NamedTuple):
     """Distinct vectors and their relative masses, which are counts if they were sampled."""
@@ -47,6 +50,9 @@ def terms(
     def solve(pair: tuple[int, int], inner: Run) -> list[float]:
         orders = zip(method.weights, laws[pair[0]], laws[pair[1]], strict=True)
         return [weight * _wasserstein(x, y, method, inner) for weight, x, y in orders]
+
+    if len(pairs) == 1 and all(len(law.masses) <= _QUICK for side in laws for law in side):
+        return [solve(pairs[0], run)]
 
     workers = run.workers or _core.default_workers()
     threads = max(1, min(workers, len(pairs)))
@@ -145,7 +151,9 @@ def _by_assignment(x: Law, y: Law, p: float, run: Run) -> float:
     from scipy.optimize import linear_sum_assignment
 
     xs, ys = (law.vectors.repeat(law.masses.astype(int), axis=0) for law in (x, y))
-    partners = linear_sum_assignment(_core.costs(xs, ys, p, True, run).reshape(len(xs), -1))[1]
+    # At a high p the costs that matter are far below the potentials, which would drown them.
+    costs = _core.costs(xs, ys, p, p <= 4, run).reshape(len(xs), -1)
+    partners = linear_sum_assignment(costs)[1]
     return float((np.abs(xs - ys[partners]) ** p).mean())
 
 

@@ -61,7 +61,7 @@ class Comparison:
         quantile = -statistics.NormalDist().inv_cdf(
             (1 - _checks.positive("level", level, below=1)) / 2
         )
-        # Twice the standard error of the range's ends, because that error is itself a rough estimate.
+        # Twice the standard error of the range's ends, since that is itself a rough estimate.
         margin = quantile * 2 * self.standard_error / math.sqrt(_BOOST)
         low, high = self._plausible[0] - margin, self._plausible[1] + margin
         return max(0.0, min(low, self.distance)), max(high, self.distance)

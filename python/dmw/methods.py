@@ -191,6 +191,8 @@ class Full(_Tuples):
         if epsilon is not None and not 1e-9 <= epsilon <= 1e9:
             raise ValueError(f"epsilon is {epsilon!r}; it must be from 1e-9 to 1e9, or None")
         _settle(self, **self._checked_orders(), epsilon=epsilon)
+        if self.p > 16:
+            raise ValueError(f"p is {self.p}; above 16, transport costs span more than a float can")
 
 
 @dataclass(frozen=True)

@@ -173,12 +173,10 @@ def _distances(items: Batch | Sketches, method: Method, seed: int, run: Run) -> 
     if isinstance(items, Batch) and not has_sketch(method):
         pairs = combinations(range(len(items)), 2)
         distances = pair_by_pair(items, pairs, method, run.until(0.9), _own_streams(items, seed))
-        # Transport between equal laws moves a rounding error's worth of mass.
-        size = max(space.diameter for space in items.spaces) if method.normalize is None else 1.0
-        is_enumerated = method.n_samples == "all"
-        return np.where(
-            is_enumerated & (distances <= size * 1e-13 ** (1 / method.p)), 0.0, distances
-        )
+        if method.n_samples == "all":  # Between equal laws, a rounding error's worth of mass moves.
+            size = 1.0 if method.normalize else max(space.diameter for space in items.spaces)
+            distances[distances <= size * 1e-13 ** (1 / method.p)] = 0
+        return distances
 
     is_ready = isinstance(items, Sketches)
     sketches = (

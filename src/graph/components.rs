@@ -36,17 +36,14 @@ impl Components {
         }
 
         // A parent precedes its children, so it already holds its label when they ask for it.
-        let (mut labels, mut sizes) = (forest.parents, Vec::new());
+        let (mut labels, mut count) = (forest.parents, 0);
         for node in 0..labels.len() {
             let parent = labels[node] as usize;
-            if parent == node {
-                labels[node] = sizes.len() as u32;
-                sizes.push(0);
-            } else {
-                labels[node] = labels[parent];
-            }
-            sizes[labels[node] as usize] += 1;
+            labels[node] = if parent == node { count } else { labels[parent] };
+            count += u32::from(parent == node);
         }
+        let mut sizes = memory::zeroed(count as usize, WHAT)?;
+        labels.iter().for_each(|&label| sizes[label as usize] += 1);
         Ok(Self { labels, sizes })
     }
 

@@ -5,6 +5,7 @@
 
 mod balls;
 mod bidirectional;
+mod buckets;
 mod build;
 mod components;
 mod elimination;
@@ -92,9 +93,13 @@ impl Graph {
     }
 
     /// Touches the lists of some nodes in a tight loop, so that their cache misses overlap.
-    fn prefetch(&self, nodes: &[u32]) {
-        let first_head = |&node: &u32| self.heads.get(self.offsets[node as usize] as usize);
-        std::hint::black_box(nodes.iter().filter_map(first_head).fold(0, |all, head| all ^ head));
+    fn prefetch(&self, nodes: impl Iterator<Item = u32>) {
+        let touch = |node: u32| {
+            let arc = self.offsets[node as usize] as usize;
+            let length = self.lengths.get(arc).map_or(0, |length| length.to_bits());
+            length ^ self.heads.get(arc).map_or(0, |&head| u64::from(head))
+        };
+        std::hint::black_box(nodes.map(touch).fold(0, |all, bits| all ^ bits));
     }
 
     fn nodes(&self) -> Range<u32> {

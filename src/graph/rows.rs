@@ -3,6 +3,7 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::buckets::BucketSearch;
 use super::hierarchy::Hierarchy;
 use super::paths::INDEX_BUDGET;
 use super::sweep::Sweep;
@@ -104,13 +105,32 @@ impl Paths {
         )
     }
 
+    /// Buckets and a heap reach the same sums, so it does not show which one ran.
     fn renumbered_rows(&self, sources: &[u32], context: &Context, visit: RowVisitor) -> Result<()> {
         let Renumbered { graph, numbers } = self.tour(context)?.renumber(self.graph(), context)?;
-        let scratch =
-            || Ok((Search::new(&graph)?, memory::zeroed(numbers.len(), "a graph search")?));
-        self.in_batches(sources, 1, context, scratch, |(search, row), first, sources, context| {
-            let found = search.run(numbers[sources[0] as usize], context)?;
-            row.iter_mut().zip(&numbers).for_each(|(slot, &number)| *slot = found[number as usize]);
+        let scratch = || {
+            let buckets = graph.is_weighted().then(|| BucketSearch::new(&graph)).transpose()?;
+            Ok((buckets, Search::new(&graph)?, memory::zeroed(numbers.len(), "a graph search")?))
+        };
+        self.in_batches(sources, 1, context, scratch, |scratch, first, sources, context| {
+            let ((buckets, search, row), source) = (scratch, numbers[sources[0] as usize]);
+            let mut keep = |found: &[f64]| {
+                row.iter_mut()
+                    .zip(&numbers)
+                    .for_each(|(slot, &number)| *slot = found[number as usize]);
+            };
+            match buckets
+                .as_mut()
+                .map(|buckets| buckets.run(source, context))
+                .transpose()?
+                .flatten()
+            {
+                Some(found) => keep(found),
+                None => {
+                    *buckets = None;
+                    keep(search.run(source, context)?);
+                }
+            }
             visit(first, row);
             Ok(())
         })

@@ -88,7 +88,7 @@ impl<'a> Search<'a> {
                 steps += 1;
                 // Each step has a loop of its own, in which no load waits on an earlier one.
                 let nodes = &queue[first..level.end.min(first + 256)];
-                graph.prefetch(nodes);
+                graph.prefetch(nodes.iter().copied());
                 self.arrivals.clear();
                 for &node in nodes {
                     self.distances[node as usize] = hops;

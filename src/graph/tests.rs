@@ -4,6 +4,7 @@ use std::sync::Mutex;
 
 use proptest::prelude::*;
 
+use super::buckets::BucketSearch;
 use super::{Graph, Paths, Strategy as Way, UNREACHED};
 use crate::kernels::points::pairs;
 use crate::runtime::unwatched;
@@ -60,6 +61,17 @@ proptest! {
             let mut found = vec![-1.0; expected.len()];
             unwatched(2, |context| paths.tuples_by(way, &points, 5, &mut found, context)).unwrap();
             prop_assert_eq!(&found, &expected, "{:?}", way);
+        }
+    }
+
+    #[test]
+    fn buckets_are_exact_or_give_up((nodes, edges) in graphs()) {
+        let (truth, paths) = (floyd_warshall(nodes, &edges), paths_of(nodes, &edges, 1));
+        prop_assume!(paths.graph().is_weighted());
+        let mut search = BucketSearch::new(paths.graph()).unwrap();
+        for (source, truth) in (0..).zip(&truth) {
+            let found = unwatched(1, |context| Ok(search.run(source, context)?.map(<[_]>::to_vec)));
+            prop_assert!(found.unwrap().is_none_or(|found| found == *truth));
         }
     }
 

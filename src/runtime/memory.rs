@@ -6,6 +6,7 @@ use crate::{Error, Result};
 
 /// `len` zeros. Pages that are never written cost nothing.
 pub fn zeroed<T: Zeroable>(len: usize, what: &'static str) -> Result<Vec<T>> {
+    check_available::<T>(len, what)?;
     let mut buffer = bytemuck::try_zeroed_vec(len).map_err(|()| refusal::<T>(len, what))?;
     prefer_huge_pages(&mut buffer);
     Ok(buffer)
@@ -13,6 +14,7 @@ pub fn zeroed<T: Zeroable>(len: usize, what: &'static str) -> Result<Vec<T>> {
 
 /// An empty vector with room for `len` values.
 pub fn reserved<T>(len: usize, what: &'static str) -> Result<Vec<T>> {
+    check_available::<T>(len, what)?;
     let mut buffer = Vec::new();
     buffer.try_reserve_exact(len).map_err(|_| refusal::<T>(len, what))?;
     prefer_huge_pages(buffer.spare_capacity_mut());
@@ -34,6 +36,19 @@ pub fn collected<T>(
     let mut buffer = reserved(values.len(), what)?;
     buffer.extend(values);
     Ok(buffer)
+}
+
+/// Linux grants more than it has free, and kills the process that uses it, so large requests look.
+fn check_available<T>(len: usize, what: &'static str) -> Result<()> {
+    let kilobytes = len.saturating_mul(size_of::<T>()) / 1024;
+    let available = || {
+        let report = std::fs::read_to_string("/proc/meminfo").ok()?;
+        let field =
+            |name| report.split_once(name)?.1.split_whitespace().next()?.parse::<usize>().ok();
+        Some(field("MemAvailable:")? + field("SwapFree:")?)
+    };
+    let is_too_much = kilobytes >= 1 << 18 && available().is_some_and(|free| kilobytes > free);
+    if is_too_much { Err(refusal::<T>(len, what)) } else { Ok(()) }
 }
 
 fn refusal<T>(len: usize, what: &'static str) -> Error {

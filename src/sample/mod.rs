@@ -88,7 +88,8 @@ impl<'a> Sample<'a> {
         context: &Context,
     ) -> Result<Self> {
         let Some(lookup) = view.geometry().as_lookup() else {
-            return Self::of(&distances(view, sampling, (count, order), context)?, order, scale);
+            let distances = distances(view, sampling, (count, order), context)?;
+            return Self::of(&distances, order, scale, range(&distances).1 * scale);
         };
         let draws = Draws::new(view, sampling, order, &context.part(0.5))?;
         let (stream, pairs) = (Stream { lookup, draws, scale }, pair_count(order));
@@ -105,9 +106,9 @@ impl<'a> Sample<'a> {
         Ok(Self { count, order, source: Source::Stored(columns) })
     }
 
-    /// A sample of the given distance vectors, times `scale`.
-    pub fn of(distances: &[f64], order: usize, scale: f64) -> Result<Self> {
-        check_range(range(distances).1 * scale)?;
+    /// A sample of the given distance vectors, times `scale`. None then exceeds `largest`.
+    fn of(distances: &[f64], order: usize, scale: f64, largest: f64) -> Result<Self> {
+        check_range(largest)?;
         let (pairs, count) = (pair_count(order), distances.len() / pair_count(order));
         let mut columns = memory::zeroed::<Column>(count.div_ceil(BATCH) * pairs, WHAT)?;
         for (tuple, vector) in distances.chunks(pairs).enumerate() {

@@ -11,7 +11,7 @@ use crate::runtime::{Context, memory};
 use crate::space::View;
 
 /// The most distances that all the tuples together may hold.
-const LIMIT: f64 = (1 << 26) as f64;
+pub(super) const LIMIT: f64 = (1 << 26) as f64;
 
 /// Calls `visit` with the distance vector, times `scale`, and the relative mass of every tuple of
 /// `order` points from the support. The last point changes fastest.

@@ -1,11 +1,11 @@
 //! Everything that a tuple-based method draws from one space.
 
-use super::population::{Merger, enumerate};
+use super::population::{LIMIT, Merger, enumerate};
 use super::{Normalize, Population, Sample, Sampling};
 use crate::Result;
 use crate::error::ensure;
 use crate::kernels::points::{pair_count, row_major};
-use crate::law::Summarizer;
+use crate::law::{Summarizer, range};
 use crate::runtime::{Context, memory};
 use crate::space::{Space, View};
 
@@ -65,7 +65,9 @@ impl Sampler {
         {
             let mut means = memory::zeroed(pair_blocks, "the law of distances")?;
             Summarizer::default().block_means(&law.values, &law.masses, &mut means);
-            list.push(Sample::of(&means, 2, scale)?);
+            // Means that only a tiny mass lifts above 0 say nothing about the scale of the space.
+            let largest = range(&law.values).1 * scale;
+            list.push(Sample::of(&means, 2, scale, largest)?);
         }
         if self.highest_order() > 2 || list.is_empty() {
             let sampling = Sampling { balanced: self.balanced, seed: self.seed, stream };
@@ -108,6 +110,11 @@ impl Sampler {
 
     /// For each order, the distinct distance vectors and their masses.
     pub fn laws(&self, view: &View, stream: u64, context: &Context) -> Result<Vec<Population>> {
+        let distances = self.n_samples.unwrap_or(0) * pair_count(self.highest_order());
+        ensure!(
+            distances as f64 <= LIMIT,
+            "the sample would hold {distances} distances, past the limit of {LIMIT}; lower n_samples"
+        );
         let samples = self
             .n_samples
             .map(|count| self.draw(view, (count, count), stream, context))

@@ -17,8 +17,8 @@ use crate::space::{Space, View};
 
 const WHAT: &str = "the profile";
 
-/// The most points whose rows may all be read on request.
-const ALL_LIMIT: usize = 200_000;
+/// The most distances read from one space: all those of 200,000 points.
+const LIMIT: f64 = 4e10;
 
 /// The method's parameters. The Python class of this name checks and documents them.
 #[derive(Clone, Debug)]
@@ -65,20 +65,22 @@ impl Profile {
     /// The points whose rows are read, and their masses.
     fn sources(&self, view: &View, stream: u64, context: &Context) -> Result<(Vec<u32>, Vec<f64>)> {
         let (measure, len) = (view.measure(), view.measure().support_len());
-        let Some(count) = self.n_samples.filter(|&count| count < len) else {
-            ensure!(
-                len <= ALL_LIMIT || self.n_samples.is_some(),
-                "n_samples='all' would read all distances of {len} points; the limit is \
-                 {ALL_LIMIT}, so give n_samples a number"
-            );
+        let rows = self.n_samples.map_or(len, |count| count.min(len));
+        let points = view.geometry().point_count();
+        ensure!(
+            rows as f64 * points as f64 <= LIMIT,
+            "Profile would read {rows} rows of {points} distances, past the limit of {LIMIT:e}; \
+             lower n_samples, or use Sliced"
+        );
+        if rows == len {
             return Ok(measure
                 .support()?
                 .into_iter()
                 .map(|point| (point, measure.mass(point)))
                 .unzip());
-        };
+        }
         let sampling = Sampling { balanced: true, seed: self.seed, stream };
-        let mut drawn = Draws::new(view, sampling, 1, context)?.tuples(count, 1)?;
+        let mut drawn = Draws::new(view, sampling, 1, context)?.tuples(rows, 1)?;
         drawn.sort_unstable();
         Ok(drawn.chunk_by(u32::eq).map(|repeats| (repeats[0], repeats.len() as f64)).unzip())
     }
@@ -99,7 +101,11 @@ impl Method for Profile {
         let view = space.view(&context.part(0.05))?;
         let entries = self.entries(&view, stream, &context.part(0.9))?;
         let scale = self.normalize.scale(&view, context)?;
-        check_range(range(&entries).1 * scale)?;
+        // Entries are also tiny when one point has nearly all the mass, which is no fault.
+        let largest = range(&entries).1 * scale;
+        if check_range(largest).is_err() {
+            check_range(largest.max(view.diameter(context)? * scale))?;
+        }
         let factor = scale * (entries.len() as f64).powf(-self.p.recip());
         out.iter_mut().zip(entries).for_each(|(slot, entry)| *slot = (entry * factor) as f32);
         Ok(())

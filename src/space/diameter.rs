@@ -7,6 +7,7 @@
 
 use super::geometry::{Geometry, pair_cost};
 use crate::Result;
+use crate::error::ensure;
 use crate::graph::{Paths, Search};
 use crate::law::{greater, lesser, range};
 use crate::runtime::{Context, memory};
@@ -15,6 +16,9 @@ const WHAT: &str = "the diameter";
 
 /// The work, in nanoseconds, after which the best pair so far is taken as an estimate.
 pub const BUDGET: f64 = 1e9;
+
+/// The most points in a cloud or an oracle. Pruning holds 28 bytes for each.
+const POINT_LIMIT: usize = 200_000_000;
 
 /// Rounds that are run even with no budget left. The first alone gives half the diameter.
 const MIN_ROUNDS: usize = 4;
@@ -75,8 +79,10 @@ impl Pruning {
 /// For a geometry in which the cost of distances is proportional to their number.
 pub(super) fn of_points(geometry: &(impl Geometry + ?Sized), context: &Context) -> Result<f64> {
     const BATCH: usize = 1 << 16;
+    let len = geometry.point_count();
+    ensure!(len <= POINT_LIMIT, "it has {len} points; the diameter is limited to {POINT_LIMIT}");
     let mut pruning = Pruning { best: 0.0, budget: BUDGET };
-    let all = memory::collected(0..geometry.point_count() as u32, WHAT)?;
+    let all = memory::collected(0..len as u32, WHAT)?;
     pruning.run(all, |source, targets, out| {
         for (targets, out) in targets.chunks(BATCH).zip(out.chunks_mut(BATCH)) {
             let pairs: Vec<_> = targets.iter().map(|&target| [source, target]).collect();
