@@ -142,8 +142,11 @@ def small_collections(data):
     neurons = [dmw.read(path) for path in sorted(data.glob("neurons/swc/*.swc"))]
     yield "neurons", [_subspace(neuron, rng, lambda _: 1) for neuron in neurons]
     yield "neurons, mean-normalised", [_subspace(neuron, rng, np.mean) for neuron in neurons]
-    meshes = map(dmw.read, sorted(data.glob("meshes/*/*.off.gz")))
+    meshes = list(map(dmw.read, sorted(data.glob("meshes/*/*.off.gz"))))
     yield "meshes, geodesic, mean-normalised", [_subspace(mesh, rng, np.mean) for mesh in meshes]
+    # These correlations are the lowest, and move most from one draw of the points to the next.
+    for other in map(np.random.default_rng, (1, 2)):
+        yield "  with other points drawn", [_subspace(mesh, other, np.mean) for mesh in meshes]
     graphs = inputs.tu_graphs(data / "tu" / "PROTEINS.zip")
     graphs = [g for g in graphs if 20 <= g.shape[0] <= 80 and connected_components(g)[0] == 1]
     matrices = [

@@ -54,6 +54,11 @@ macro_rules! ensure {
 }
 pub(crate) use ensure;
 
+/// A number as Python would print it.
+pub(crate) fn spelled(value: f64) -> String {
+    format!("{value:?}").to_lowercase()
+}
+
 /// Checks that every value is finite and non-negative. `name` spells out a bad one's position.
 pub(crate) fn ensure_non_negative(
     values: &[f64],
@@ -70,7 +75,7 @@ pub(crate) fn ensure_non_negative(
         Some(index) => Err(Error::Invalid(format!(
             "{} is {}; {plural} must be finite and non-negative",
             name(index),
-            format!("{:?}", values[index]).to_lowercase(),
+            spelled(values[index]),
         ))),
     }
 }

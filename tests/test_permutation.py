@@ -45,6 +45,12 @@ def test_k_samples_average_the_pairs_of_groups():
     assert dmw.k_sample_test(sketches, "abccacc").statistic == pytest.approx(expected)
 
 
+def test_groups_may_be_a_dict_by_name():
+    sketches = dmw.sketch({name: cloud(20, seed) for seed, name in enumerate("wxyz")})
+    by_name = dmw.k_sample_test(sketches, {"z": 1, "w": 0, "y": 0, "x": 1})
+    assert by_name.statistic == dmw.k_sample_test(sketches, [0, 1, 0, 1]).statistic
+
+
 def test_strata_confine_the_permutations():
     sketches = dmw.sketch([cloud(20, seed) for seed in range(6)])
     result = dmw.k_sample_test(sketches, "aaabbb", strata="xyzzyx")

@@ -72,6 +72,11 @@ def test_compressed_files(read):
         ('"Li, ""A""",Zoë\nZoë,7\n7,x\n', {}, ["7", 'Li, "A"', "Zoë", "x"], 3),
         ("a,#b\n#b,c\n", {"comments": ""}, ["#b", "a", "c"], 2),
         ("#source target\na b\nb c\n", {}, "abc", 2),
+        (",x,y\n0,a,b\n1,b,c\n", {}, "abc", 2),
+        ("id,source,target,weight\n0,a,b,1\n1,b,c,1\n", {}, "abc", 2),
+        ('source,target\n"#a","b"\n"b","c"\n', {}, ["#a", "b", "c"], 2),
+        ("a,b,NA\nb,c,1\nc,d,2\n", {"weight": None}, "abcd", 3),
+        ("a,b,friend\nb,c,foe\n", {}, "abc", 2),
         ("07 7\n7 8\n", {}, ["07", "7", "8"], 2),
         ("9007199254740993 9007199254740992\n", {}, [2**53, 2**53 + 1], 1),
         ("% sym unweighted\n1 2 1\n2 3 1\n", {}, [1, 2, 3], 2),
@@ -118,7 +123,8 @@ def test_swc(read):
         assert_allclose(space.measure * 14, [3, 7, 4])
     assert read("a.swc", SWC, metric="geodesic").diameter == 7
     two_trees = SWC + "8 2 9 9 9 1 -1\n9 2 9 9 6 1 8\n"
-    assert len(read("a.swc", two_trees, metric="geodesic", disconnected="largest")) == 3
+    for metric, diameter in ("geodesic", 7), ("euclidean", 5):
+        assert read("a.swc", two_trees, metric=metric, disconnected="largest").diameter == diameter
     with pytest.raises(ValueError, match="2 trees, with 70.0%, 30.0%.*disconnected="):
         read("a.swc", two_trees, metric="geodesic")
 
@@ -136,6 +142,14 @@ def test_swc(read):
         ("a.txt", "1 2\n2 3\nfrom to\n3 4\n", "line 3"),
         ("a.txt", "a,b\nb,c\n#tag,c\n", "'#tag' could start a comment"),
         ("a.txt", "1;2;1.250,5\n", "groups its digits"),
+        ("a.txt", "New York Rome\nRome Oslo\nOslo Bern\nBern Rome\n", "line 1 has 3 fields"),
+        ("a.txt", "a,b,\nb,c,1\nc,a,1\n", "line 1"),
+        ("a.txt", "A\tpp\tB\nB\tpp\tC\n", "'B' in column 2 is also a node"),
+        ("a.txt", "A|x,B\nA|x,C\n", "separator="),
+        ("a.txt", "1,2,{'weight': 4}\n2,3,{'weight': 5}\n", "column 2 vary"),
+        ("a.txt", "source,target\nb,c\n% fat,b\n", "could start a comment"),
+        ("a.col", "p edge 4 4\ne 1 2\ne 2 3\n", "announces 4 edges"),
+        ("a.col", "p edge 3 2\nn 1 2\ne 2 3\n", "start with 'n'"),
         ("a.txt", "1\n2\n", "an edge needs two"),
         ("a.txt", "# nothing\n", "no rows"),
         ("a.txt", "source,target\n", "no rows"),

@@ -273,6 +273,8 @@ def with_edge(**data):
         (lambda: Space.from_points([1, 2], labels=[1]), "labels has shape"),
         (lambda: Space.from_points([1, 2], labels=[1, 0.5]), r"labels\[1\] is 0.5"),
         (lambda: Space.from_points([1, 2], attributes=[1, np.nan]), r"attributes\[1\] is nan"),
+        (lambda: Space.from_edges(nx.grid_2d_graph(2, 2)), "Space.from_graph"),
+        (lambda: Space.from_edges({(0, 1): 3}), "lengths="),
         (lambda: Space.from_edges([]), "no nodes"),
         (lambda: Space.from_edges([[0, 3]], n_nodes=3), r"edges\[0, 1\] is 3"),
         (lambda: Space.from_edges([[-1, 0]], n_nodes=3), r"edges\[0, 0\] is -1"),

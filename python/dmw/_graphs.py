@@ -76,7 +76,9 @@ def _lengths(parts: Parts, weight: Weight) -> Floats | None:
         raise ValueError(f"weight is {weight!r}, but the edges have no attribute {name!r}")
     is_loop = parts.edges[:, 0] == parts.edges[:, 1]
     if weight == "auto":
-        require_equal(np.asarray(values)[~is_loop], "weight=True or an attribute's name")
+        require_equal(
+            np.asarray(values)[~is_loop], "the edge weights", "weight=True or an attribute's name"
+        )
         return None
     lengths = _checks.floats(f"the edge attribute {name!r}", values, 1)
     is_bad = ~((lengths >= 0) & (lengths < np.inf) | is_loop)
@@ -89,11 +91,11 @@ def _lengths(parts: Parts, weight: Weight) -> Floats | None:
     return np.where(is_loop, 0.0, lengths)
 
 
-def require_equal(weights: NDArray[Any], for_lengths: str) -> None:
+def require_equal(weights: NDArray[Any], what: str, for_lengths: str) -> None:
     """Refuse weights that vary, since nothing says whether they are lengths or strengths."""
     if (weights != weights[:1]).any():
         raise ValueError(
-            "the edge weights vary, and could be lengths or strengths. Pass weight=None to count "
+            f"{what} vary, and could be lengths or strengths. Pass weight=None to count "
             f"hops, or {for_lengths} if they are lengths; turn strengths into lengths first"
         )
 
@@ -198,6 +200,11 @@ def index_edges(edges: Any, n_nodes: int | None) -> tuple[Nodes, Indices]:
 
 def _ends(edges: Any) -> NDArray[Any]:
     """An (E, 2) array that keeps each name's type, as ``np.asarray`` on a mixed list would not."""
+    if is_graph(edges) or isinstance(edges, dict):
+        raise TypeError(
+            f"edges is a {type(edges).__name__}; give a graph to Space.from_graph, "
+            "or pass a list of pairs, with any lengths in lengths="
+        )
     if hasattr(edges, "__array__"):
         ends = _checks.array("edges", edges)
     elif isinstance(edges, Iterable) and not isinstance(edges, str):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
@@ -92,7 +92,7 @@ def k_sample_test(
     Parameters
     ----------
     groups
-        The group of each space.
+        The group of each space: in their order, or as a dict by their names.
     strata
         The stratum of each space. Groups are permuted within strata only, so a stratum for each
         subject gives a paired test.
@@ -106,8 +106,8 @@ def k_sample_test(
     True
     """
     method, (items,) = gather(method, spaces=spaces)
-    numbers = _numbered("groups", groups, len(items))
-    layers = np.zeros_like(numbers) if strata is None else _numbered("strata", strata, len(items))
+    numbers = _numbered("groups", groups, items)
+    layers = np.zeros_like(numbers) if strata is None else _numbered("strata", strata, items)
     if len(set(zip(layers, numbers, strict=True))) == len(set(layers)):
         where = "" if strata is None else " within any stratum"
         raise ValueError(f"groups has no two different values{where}, so there is nothing to test")
@@ -122,7 +122,14 @@ def median_scale(distances: Floats) -> float:
     return float(np.median(distances)) or float(np.median(distances[distances > 0]))
 
 
-def _numbered(name: str, values: Iterable[Hashable], count: int) -> Indices:
+def _numbered(name: str, values: Iterable[Hashable], items: Batch | Sketches) -> Indices:
+    if isinstance(values, Mapping):
+        if items.names is None or not all(key in values for key in items.names):
+            raise ValueError(
+                f"{name} is a dict, so each space needs a name that is one of its keys"
+            )
+        values = [values[key] for key in items.names]
+    count = len(items)
     numbers: dict[Hashable, int] = {}
     try:
         listed = [numbers.setdefault(value, len(numbers)) for value in values]

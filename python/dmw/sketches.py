@@ -70,6 +70,8 @@ class Sketches:
         return len(self.vectors)
 
     def __getitem__(self, index: Any) -> Sketches:
+        if isinstance(index, str):
+            raise TypeError(f"sketches are indexed by position; use .names.index({index!r})")
         rows = range(len(self))
         if isinstance(index, int | np.integer):
             index = slice(rows[index], rows[index] + 1)

@@ -169,8 +169,8 @@ class Space:
             found, norm = _shapes.directions(found), "angle"
         elif metric == "haversine":
             found, norm = _shapes.on_sphere(found), "angle"
-        return assemble(
-            _core.Space.from_points(found, norm, masses_of(measure)), None, labels, attributes
+        return _assemble(
+            _core.Space.from_points(found, norm, _masses(measure)), None, labels, attributes
         )
 
     @classmethod
@@ -198,7 +198,7 @@ class Space:
         if found.ndim == 2 and found.shape[0] != found.shape[1]:
             raise ValueError(f"distances has shape {found.shape}; it must be square or condensed")
         build = _core.Space.from_square if found.ndim == 2 else _core.Space.from_condensed
-        return assemble(build(found, masses_of(measure)), None, labels, attributes)
+        return _assemble(build(found, _masses(measure)), None, labels, attributes)
 
     @classmethod
     def from_mesh(
@@ -239,12 +239,8 @@ class Space:
         if isinstance(measure, str):
             _checks.choice("measure", measure, "area")
             measure = _shapes.vertex_areas(points, corners)
-        if metric == "euclidean":
-            _checks.choice("disconnected", disconnected, "far", "largest", "raise")
-            return cls.from_points(points, measure=measure)
         edges = _shapes.face_edges(corners)
-        lengths = _shapes.edge_lengths(points, edges)
-        return from_indexed_edges(range(len(points)), edges, lengths, measure, disconnected)
+        return from_skeleton(range(len(points)), points, edges, metric, measure, disconnected)
 
     @classmethod
     def from_oracle(
@@ -269,8 +265,8 @@ class Space:
         count = _checks.whole("n_points", n_points, 1, 2**32 - 1)
         if not callable(distances):
             raise TypeError(f"distances is a {type(distances).__name__}; it must be a function")
-        core = _core.Space.from_oracle(count, partial(_ask, distances), masses_of(measure))
-        return assemble(core)
+        core = _core.Space.from_oracle(count, partial(_ask, distances), _masses(measure))
+        return _assemble(core)
 
     @property
     def nodes(self) -> Nodes:
@@ -368,7 +364,7 @@ def from_indexed_edges(
     if isinstance(measure, str):
         _checks.choice("measure", measure, "degree")
         measure = graph.degrees()
-    masses = masses_of(measure)
+    masses = _masses(measure)
     if disconnected != "far" and len(sizes := np.bincount(graph.component_labels())) > 1:
         if disconnected == "raise":
             raise ValueError(
@@ -383,10 +379,35 @@ def from_indexed_edges(
         masses, labels, attributes = (
             None if values is None else values[kept] for values in (masses, labels, attributes)
         )
-    return assemble(_core.Space.from_graph(graph, masses), nodes, labels, attributes)
+    return _assemble(_core.Space.from_graph(graph, masses), nodes, labels, attributes)
 
 
-def assemble(
+def from_skeleton(
+    nodes: Nodes,
+    points: Floats,
+    edges: Indices,
+    metric: str,
+    measure: Any,
+    disconnected: Disconnected,
+    labels: Any = None,
+) -> Space:
+    """Points joined by straight edges, under the ``"geodesic"`` or the ``"euclidean"`` metric."""
+    if metric == "geodesic":
+        lengths = _shapes.edge_lengths(points, edges)
+        return from_indexed_edges(nodes, edges, lengths, measure, disconnected, labels)
+    if disconnected != "far":
+        # The points ride along as attributes, and so lose the same rows as everything else.
+        kept = from_indexed_edges(nodes, edges, None, measure, disconnected, labels, points)
+        nodes, points, measure, labels = (
+            kept.nodes,
+            np.asarray(kept.attributes),
+            kept.measure,
+            kept.labels,
+        )
+    return _assemble(_core.Space.from_points(points, "euclidean", _masses(measure)), nodes, labels)
+
+
+def _assemble(
     core: _core.Space, nodes: Nodes | None = None, labels: Any = None, attributes: Any = None
 ) -> Space:
     """A space around a core, which takes over ``nodes`` and copies the features."""
@@ -400,13 +421,13 @@ def assemble(
 
 
 def _restore(recipe: Sequence[Any], nodes: Nodes, labels: Any, attributes: Any) -> Space:
-    return assemble(getattr(_core.Space, recipe[0])(*recipe[1:]), nodes, labels, attributes)
+    return _assemble(getattr(_core.Space, recipe[0])(*recipe[1:]), nodes, labels, attributes)
 
 
-def masses_of(measure: Any) -> Floats | None:
+def _masses(measure: Any) -> Floats | None:
     """The ``measure`` argument as the core takes it."""
-    if isinstance(measure, str):
-        raise ValueError(f"measure is {measure!r}; here it must be None or a mass for each point")
+    if isinstance(measure, str | dict):
+        raise ValueError(f"measure is {measure!r:.40}; here it must be None or an array of masses")
     return None if measure is None else _checks.floats("measure", measure, 1)
 
 

@@ -40,7 +40,7 @@ impl Pruning {
         // For each candidate: the farthest source so far, and a bound on its longest open pair.
         let mut bounds = memory::filled(candidates.len(), (0.0, f64::INFINITY), WHAT)?;
         let mut source = 0;
-        for round in 0.. {
+        for round in 0_usize.. {
             if candidates.len() < 2 || (round >= MIN_ROUNDS && self.budget < 0.0) {
                 break;
             }
@@ -56,12 +56,10 @@ impl Pruning {
                 let (low, high) = (greater(low, distance), lesser(high, distance + reach));
                 if high > self.best && index != previous {
                     // Two peripheral sources come first: the centre lies between them.
-                    let score = if round % 2 == 0 && round > 0 {
-                        -low
-                    } else if round == 1 {
-                        distance
-                    } else {
-                        high
+                    let score = match round {
+                        1 => distance,
+                        2.. if round % 2 == 0 => -low,
+                        _ => high,
                     };
                     if score > top_score {
                         (source, top_score) = (kept, score);

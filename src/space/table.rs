@@ -4,7 +4,7 @@ use bytemuck::Pod;
 
 use super::geometry::{Geometry, Lookup, RowVisitor, look_up_rows, look_up_tuples};
 use super::{Law, Measure};
-use crate::error::{ensure, ensure_magnitude, ensure_non_negative};
+use crate::error::{ensure, ensure_magnitude, ensure_non_negative, spelled};
 use crate::kernels::points::Query;
 use crate::law::{greater, lesser};
 use crate::random::Key;
@@ -58,8 +58,12 @@ impl Table {
         }
         let slack = TOLERANCE * total / (2 * len) as f64;
         for (index, value) in diagonal.into_iter().enumerate() {
-            let (cell, shown) = (name(index * len + index), format!("{value:?}").to_lowercase());
-            ensure!(value.abs() <= slack, "{cell} is {shown}; the diagonal must be zero");
+            ensure!(
+                value.abs() <= slack,
+                "{} is {}; the diagonal must be zero",
+                name(index * len + index),
+                spelled(value),
+            );
         }
         mirror(&mut cells, len, context, |cell, upper, lower| {
             ensure!(

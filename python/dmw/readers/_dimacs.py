@@ -36,13 +36,14 @@ def read_dimacs(
         raise ValueError(f"weight is True, but a 'p {problem}' file has no lengths")
 
     start = head[1] if len(head) > 1 else head[0]._replace(offset=len(text))
-    letter = "-" if start.text.lstrip()[0].isalpha() else ""
+    letter = "n" if start.text.lstrip()[:1].isalpha() else ""
     kinds = letter + ("iir" if problem == "sp" else "ii")
-    ends, lengths, _ = parse(text[start.offset :], start.number, _DIALECT, kinds)
-    # Colouring files often list each edge from both ends, and count it either way.
-    if len(ends) != n_edges and not (
-        problem in ("edge", "col") and n_edges in (2 * len(ends), len(ends) / 2)
-    ):
+    integers, lengths, letters = parse(text[start.offset :], start.number, _DIALECT, kinds)
+    for unknown in (found for found in letters if found.lower() not in ("a", "e")):
+        raise ValueError(f"it has lines that start with {unknown!r}, but only edges can be read")
+    ends = integers[:, -2:]
+    # Some colouring files list each edge from both ends, and count it once.
+    if len(ends) not in (n_edges, 2 * n_edges if problem in ("edge", "col") else n_edges):
         raise ValueError(f"line {head[0].number} announces {n_edges} edges, but {len(ends)} follow")
     if n_nodes > 2 * len(ends) + _MAX_ISOLATED:
         raise ValueError(

@@ -17,6 +17,7 @@ _ENDS = (
     re.compile(r"(source|src|from|start|tail)(node)?(id)?|(node|vertex|id)[1a]|u"),
     re.compile(r"(target|dst|dest|destination|to|end|head)(node)?(id)?|(node|vertex|id)[2b]|v"),
 )
+_NO_VALUE = ("na", "n/a", "nan", "inf", "null", "none")
 _LENGTH = re.compile(r"length|distance")
 
 
@@ -33,6 +34,7 @@ def read_edges(
     disconnected: Disconnected = "far",
 ) -> Space:
     """One edge a row. Nodes are integers if all their names are, and strings otherwise."""
+    _check_options(columns, weight, header)
     if text.startswith("%%MatrixMarket"):
         raise ValueError(
             "it is a MatrixMarket file; pass scipy.io.mmread(path) to Space.from_graph"
@@ -42,25 +44,30 @@ def read_edges(
         raise ValueError(
             f"line {table.line_number(0)} has one field, but an edge needs two; pass separator="
         )
-    is_named = any(isinstance(column, str) for column in columns or ()) or (
-        isinstance(weight, str) and weight != "auto"
+    is_named = any(
+        isinstance(column, str) and column != "auto" for column in (*(columns or ()), weight)
     )
     skip = _count_header_rows(table, is_named) if header is None else int(header)
     titles = [_simplify(title) for title in table.rows[skip - 1]] if skip else []
 
-    ends = _end_columns(table, titles, columns, is_konect=re.match(r"% ?a?sym\b", text) is not None)
-    others = [column for column in range(table.width) if column not in ends]
-    length = _length_column(weight, titles, others)
-    kinds = {} if length is None else {length: "r"}
-    found = _parse(table, skip, ends, kinds)
-    if header is None and found.names:
-        _refuse_doubtful_header(table, skip, found, ends)
-    if comments is None and found.names:
-        for row in table.commented_rows():
-            if not _titled_ends([_simplify(field.lstrip("#%")) for field in row]):
-                raise ValueError(
-                    f"{row[0]!r} could start a comment or name a node; pass comments='#%' or ''"
-                )
+    given = _given_ends(table, titles, columns)
+    others = [column for column in range(table.width) if not _is_index(titles, column)]
+    if not given and len(others) > 3 and not re.match(r"% ?a?sym\b", text):  # KONECT's are known.
+        raise ValueError(
+            f"it has {table.width} columns; say which two hold the nodes, as in columns=(0, 1), "
+            "and which holds lengths, as in weight=2"
+        )
+    ends = given or (others[:2] if len(others) >= 2 else [0, 1])
+    others = [column for column in others if column not in ends]
+    length = _length_column(table, weight, titles, ends, others)
+    found = _parse(table, skip, ends, {} if length is None else {length: "r"})
+
+    if found.names:
+        _refuse_lost_rows(table, skip, comments)
+        if header is None:
+            _refuse_doubtful_header(table, skip, found, ends)
+        if not given and length is None:
+            _refuse_third_column_of_nodes(table, skip, found, others)
     if weight == "auto" and length is None:
         for column in others:
             _require_constant(table, skip, column, found.integers[:, 0] != found.integers[:, 1])
@@ -72,6 +79,20 @@ def read_edges(
     return Space.from_edges(edges, lengths=lengths, measure=measure, disconnected=disconnected)
 
 
+def _check_options(columns: Any, weight: Any, header: Any) -> None:
+    if columns is not None and not (isinstance(columns, list | tuple) and len(columns) == 2):
+        raise ValueError(f"columns is {columns!r}; it must be a pair of positions or titles")
+    if weight is False:
+        raise ValueError("weight is False; pass weight=None to count hops")
+    if header not in (None, True, False):
+        raise ValueError(f"header is {header!r}; it must be None, True or False")
+
+
+def _is_index(titles: list[str], column: int) -> bool:
+    """Whether a column numbers the rows, as pandas and R write one."""
+    return column < len(titles) and titles[column] in ("", "id", "index", "edgeid")
+
+
 def _simplify(title: str) -> str:
     return re.sub(r"[\s_.-]", "", title.lower())
 
@@ -79,7 +100,8 @@ def _simplify(title: str) -> str:
 def _count_header_rows(table: Table, is_named: bool) -> int:
     """Rows of words above a column of numbers, or else a first row with the usual titles."""
     rows = table.rows
-    words = next((i for i, row in enumerate(rows) if any(map(is_number, row))), len(rows))
+    has_values = (any(is_number(f) or f.lower() in _NO_VALUE for f in row) for row in rows)
+    words = next((i for i, has_value in enumerate(has_values) if has_value), len(rows))
     numeric = (
         all(is_number(row[column]) for row in rows[words:] if column < len(row))
         for column in range(table.width)
@@ -105,27 +127,27 @@ def _position(argument: str, column: int | str, titles: list[str], width: int) -
     return titles.index(_simplify(column))
 
 
-def _end_columns(
-    table: Table, titles: list[str], columns: Sequence[int | str] | None, is_konect: bool
-) -> list[int]:
-    if columns is not None:
-        ends = [_position("columns", column, titles, table.width) for column in columns]
-        if len(ends) != 2 or ends[0] == ends[1]:
-            raise ValueError(f"columns is {columns!r}; it must name the two columns of nodes")
-        return ends
-    if table.width > 3 and not is_konect and not _titled_ends(titles):
-        raise ValueError(
-            f"it has {table.width} columns; say which two hold the nodes, as in columns=(0, 1), "
-            "and which holds lengths, as in weight=2"
-        )
-    return _titled_ends(titles) or [0, 1]
+def _given_ends(
+    table: Table, titles: list[str], columns: Sequence[int | str] | None
+) -> list[int] | None:
+    """The columns of nodes, if the caller or the header names them."""
+    if columns is None:
+        return _titled_ends(titles)
+    ends = [_position("columns", column, titles, table.width) for column in columns]
+    if ends[0] == ends[1]:
+        raise ValueError(f"columns is {columns!r}; it must name two different columns")
+    return ends
 
 
-def _length_column(weight: Any, titles: list[str], others: list[int]) -> int | None:
+def _length_column(
+    table: Table, weight: Any, titles: list[str], ends: list[int], others: list[int]
+) -> int | None:
     if weight is None:
         return None
     if weight == "auto":
-        named = [column for column in others if titles and _LENGTH.fullmatch(titles[column])]
+        named = [
+            column for column in others if _LENGTH.fullmatch("".join(titles[column : column + 1]))
+        ]
         return named[0] if len(named) == 1 else None
     if weight is True:
         if "weight" not in titles and len(others) != 1:
@@ -133,8 +155,8 @@ def _length_column(weight: Any, titles: list[str], others: list[int]) -> int | N
                 f"weight is True, but {len(others)} columns are left; give a position or a title"
             )
         weight = "weight" if "weight" in titles else others[0]
-    column = _position("weight", weight, titles, len(others) + 2)
-    if column not in others:
+    column = _position("weight", weight, titles, table.width)
+    if column in ends:
         raise ValueError(f"weight is {weight!r}, but that column holds nodes")
     return column
 
@@ -158,6 +180,20 @@ def _parse(table: Table, skip: int, ends: list[int], kinds: dict[int, str]) -> C
         return found
 
 
+def _refuse_lost_rows(table: Table, skip: int, comments: str | None) -> None:
+    """Among names, what looks like a title or a comment may be an edge."""
+    for line, row in table.titles:
+        if skip == 0 and len(row) > 1:
+            raise ValueError(
+                f"line {line.number} has {len(row)} fields, but {table.width} are expected"
+            )
+    for row in table.commented_rows() if comments is None else ():
+        if not _titled_ends([_simplify(field.lstrip("#%")) for field in row]):
+            raise ValueError(
+                f"{row[0]!r} could start a comment or name a node; pass comments='#%' or ''"
+            )
+
+
 def _refuse_doubtful_header(table: Table, skip: int, found: Columns, ends: list[int]) -> None:
     """Among names, a header differs from an edge only in that its two words never come again."""
     first = table.rows[0]
@@ -166,7 +202,7 @@ def _refuse_doubtful_header(table: Table, skip: int, found: Columns, ends: list[
             len(found.integers) > 1 and not np.isin(found.integers[1:], found.integers[0]).any()
         )
     else:
-        is_doubtful = table.width == 2 and any(name in found.names for name in first)
+        is_doubtful = any(field in found.names for i, field in enumerate(first) if i in ends)
     if is_doubtful and not any(is_number(field) for i, field in enumerate(first) if i not in ends):
         raise ValueError(
             f"line {table.line_number(0)} ({', '.join(first)}) could be a header or an edge; "
@@ -174,11 +210,27 @@ def _refuse_doubtful_header(table: Table, skip: int, found: Columns, ends: list[
         )
 
 
+def _refuse_third_column_of_nodes(
+    table: Table, skip: int, found: Columns, others: list[int]
+) -> None:
+    names = set(found.names)
+    for row in table.rows[skip:]:
+        for column, field in enumerate(row):
+            if column in others and field in names and not is_number(field):
+                raise ValueError(
+                    f"{field!r} in column {column} is also a node; say which two columns hold the "
+                    "nodes, as in columns=(0, 1)"
+                )
+
+
 def _require_constant(table: Table, skip: int, column: int, is_edge: NDArray[np.bool_]) -> None:
+    """Refuse a column that varies and could hold weights: one with digits, as in 3km."""
+    if not any(
+        re.search(r"\d", field) for row in table.rows[skip:] for field in row[column : column + 1]
+    ):
+        return
     try:
         values: NDArray[Any] = table.columns(_spell(table, {column: "r"}), skip).reals
     except ValueError:
-        if not any(is_number(field) for row in table.rows for field in row[column : column + 1]):
-            return  # Words cannot be weights.
-        raise
-    _graphs.require_equal(values[is_edge], f"weight={column} (the column's position)")
+        values = table.columns(_spell(table, {column: "n"}), skip).integers
+    _graphs.require_equal(values[is_edge], f"the numbers in column {column}", f"weight={column}")

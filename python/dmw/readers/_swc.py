@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from dmw import _checks, _core, _shapes
 from dmw._checks import Floats, Indices
 from dmw.readers._table import Table
-from dmw.space import Disconnected, Space, assemble, from_indexed_edges, masses_of
+from dmw.space import Disconnected, Space, from_skeleton
 
 
 def read_swc(
@@ -42,13 +42,9 @@ def read_swc(
             )
         measure = cable if cable.any() else None
 
-    if metric == "euclidean":
-        return assemble(
-            _core.Space.from_points(points, "euclidean", masses_of(measure)), ids.copy(), types
-        )
-    if disconnected is None:
+    if metric == "geodesic" and disconnected is None:
         _require_one_tree(edges, cable if cable.any() else np.ones(len(ids)))
-    return from_indexed_edges(ids.copy(), edges, lengths, measure, disconnected or "far", types)
+    return from_skeleton(ids.copy(), points, edges, metric, measure, disconnected or "far", types)
 
 
 def _segments(ids: NDArray[np.int64], parents: NDArray[np.int64]) -> Indices:

@@ -48,8 +48,7 @@ class Columns(NamedTuple):
 def lines(text: str, comments: str) -> Iterator[Line]:
     """The lines with content, read lazily."""
     for number, match in enumerate(re.finditer(r"^.*", text, re.MULTILINE), 1):
-        content = match[0].lstrip(' \t,;|"')
-        if content and content[0] not in comments:
+        if match[0].strip(' \t,;|"') and match[0].lstrip(" \t")[0] not in comments:
             yield Line(number, match.start(), match[0])
 
 
@@ -69,7 +68,8 @@ def is_number(field: str) -> bool:
 class Table:
     """Rows of equal width, perhaps below a title.
 
-    ``rows`` holds the fields of the first few, and the first may be a header.
+    ``rows`` holds the fields of the first few, and the first may be a header. ``titles`` holds
+    the lines above them, each with its fields.
     """
 
     def __init__(
@@ -90,6 +90,7 @@ class Table:
         rows = [_core.split_line(line.text, dialect) for line in sample]
         self.width = Counter(map(len, rows[len(rows) // 2 :])).most_common(1)[0][0]
         titles = _count_titles(rows, self.width)
+        self.titles = list(zip(sample[:titles], rows, strict=False))
         self._text, self._lines, self.rows = text, sample[titles:], rows[titles:]
         self._dialect = dialect._replace(decimal=_find_decimal(self.rows, decimal))
 
@@ -99,8 +100,9 @@ class Table:
         return next(numeric, 0)
 
     def commented_rows(self) -> Iterator[list[str]]:
-        """The comments that would make whole rows, if the mark is part of their first word."""
-        for match in re.finditer(r"^[#%][^\s#%].*", self._text, re.MULTILINE):
+        """The comments that would make whole rows, if the mark is part of their first field."""
+        pattern = r"^ *[#%].*" if self._dialect.separator else r"^[ \t]*[#%][^\s#%].*"
+        for match in re.finditer(pattern, self._text, re.MULTILINE):
             row = _core.split_line(match[0], self._dialect._replace(comments=""))
             if len(row) == self.width:
                 yield row
@@ -128,13 +130,15 @@ def _find_separator(sample: list[str]) -> str:
         is_number(field) for row in splits(None, sample) for field in row
     ):
         return " "
-    for separator in "\t;|":
-        if fits(separator, sample):
-            return separator
+    if fits("\t", sample):
+        return "\t"
+    fitting = [separator for separator in ";|" if fits(separator, sample)]
     has_only_decimal_commas = not fits(",", [_COMMA_IN_NUMBER.sub("", row) for row in sample])
-    return (
-        "," if fits(",", sample) and not (has_only_decimal_commas and fits(None, sample)) else " "
-    )
+    if fits(",", sample) and not (has_only_decimal_commas and (fitting or fits(None, sample))):
+        fitting.append(",")
+    if len(fitting) > 1:
+        raise ValueError(f"its fields could be separated by any of {fitting}; pass separator=")
+    return fitting[0] if fitting else " "
 
 
 def _count_titles(rows: list[list[str]], width: int) -> int:
