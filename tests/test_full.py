@@ -31,7 +31,7 @@ def costs(a, b, p):
 @pytest.mark.parametrize("p", [1, 1.5, 2, 2.2, 16])
 @pytest.mark.parametrize("pair", PAIRS)
 def test_exact_transport_matches_scipy(pair, p):
-    method, expected = Full((2, 3, 5), p=p, n_samples=200, normalize="mean"), 0
+    method, expected = Full((2, 3, 5), p=p, n_samples=400, normalize="mean"), 0
     for order, weight in zip(method.orders, method.weights, strict=True):
         matrix = costs(*(method.sample(space, order) for space in pair), p)
         expected += weight * matrix[linear_sum_assignment(matrix)].mean() ** (1 / p)
@@ -40,6 +40,16 @@ def test_exact_transport_matches_scipy(pair, p):
     assert found == dmw.distance(*pair[::-1], method, workers=1)
     assert dmw.pdist([*pair, pair[0]], method).tolist() == [found, 0, found]
     assert dmw.cdist(pair[:1], pair, method).tolist() == [[0, found]]
+
+
+def test_a_poor_shortlist_is_grown_until_it_is_optimal(monkeypatch):
+    shortlist, expected = dmw._core.shortlist, dmw.distance(*PAIRS[0], Full(n_samples=300))
+
+    def poor(costs, duals, run):
+        return shortlist(costs, np.arange(300.0) if duals is None else duals, run)
+
+    monkeypatch.setattr(dmw._core, "shortlist", poor)
+    assert dmw.distance(*PAIRS[0], Full(n_samples=300)) == pytest.approx(expected, rel=1e-9)
 
 
 @pytest.mark.parametrize("epsilon", [10, 0.1, 0.02])

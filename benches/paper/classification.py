@@ -13,7 +13,7 @@ import dmw
 from benches import inputs
 from benches.harness import timed
 from benches.paper import baselines
-from benches.paper.common import panels, row, theirs
+from benches.paper.common import panels, row, theirs, with_separate_orders
 
 PUBLISHED = {
     "MS-SDMW": (76.7, 56.7, 78.5, 78.2, 70.8, 20.5, 58.3, 39.1, 53.8, 77.9),
@@ -46,11 +46,13 @@ def load(data, name):
     return whole, changed, dataset.targets
 
 
-def joined(adjacency):
+def joined(adjacency, unit=1):
     """The graph with its components chained together by arbitrary edges."""
     firsts = np.unique(connected_components(adjacency)[1], return_index=True)[1]
     edges = np.vstack([np.transpose(adjacency.nonzero()), *pairwise(firsts)])
-    return dmw.Space.from_edges(edges, n_nodes=adjacency.shape[0])
+    return dmw.Space.from_edges(
+        edges, lengths=np.full(len(edges), unit), n_nodes=adjacency.shape[0]
+    )
 
 
 def papers_method(name):
@@ -119,6 +121,18 @@ def by_dmw(method):
     return lambda graphs: squareform(dmw.pdist([graph.space for graph in graphs], method))
 
 
+def by_paper(method):
+    """As ``by_dmw``, but no two orders and no two graphs share their random numbers."""
+
+    def distances(graphs):
+        # Tuples are keyed by a space's content, and a unit of its own makes each graph's differ.
+        units = 1 + np.arange(len(graphs)) / len(graphs)
+        spaces = [joined(graph.adjacency, unit) for graph, unit in zip(graphs, units, strict=True)]
+        return squareform(dmw.pdist(with_separate_orders(spaces, method)))
+
+    return distances
+
+
 def results(out, data):
     """For each method and set, the accuracy and its spread.
 
@@ -141,7 +155,7 @@ def _contenders(name):
     """Each method's distances, whether it sees the changed graphs, its grid and split seeds."""
     paper = papers_grid(name)
     contenders = {
-        "MS-SDMW": (by_dmw(papers_method(name)), True, paper, 1),
+        "MS-SDMW": (by_paper(papers_method(name)), True, paper, 1),
         "Sliced": (by_dmw(dmw.Sliced()), False, OUR_GRID, 3),
         "Profile": (by_dmw(dmw.Profile()), False, OUR_GRID, 3),
         "shortest path": (baselines.shortest_path, True, paper, 1),
@@ -215,16 +229,16 @@ def figure10(out, data):
     choices = {f"n={n}": ((n,), "uniform") for n in orders}
     choices |= {weights: (orders, weights) for weights in ("uniform", "inverse", "sqrt_inverse")}
 
-    def scores(make, grid):
+    def scores(by, make, grid):
         methods = (make(*choice) for choice in choices.values())
-        return [accuracy(by_dmw(m)(graphs), targets, "MUTAG", grid, 1)[0] for m in methods]
+        return [accuracy(by(m)(graphs), targets, "MUTAG", grid, 1)[0] for m in methods]
 
     curves = {
         "published": [78.2, np.nan, np.nan, 64.9, np.nan, 72.3, 70.1, np.nan],
         "paper's settings": scores(
-            lambda n, w: theirs(n, 48, 32, order_weights=w), papers_grid("MUTAG")
+            by_paper, lambda n, w: theirs(n, 48, 32, order_weights=w), papers_grid("MUTAG")
         ),
-        "our defaults": scores(dmw.Sliced, OUR_GRID),
+        "our defaults": scores(by_dmw, dmw.Sliced, OUR_GRID),
     }
     print(" " * 36 + "".join(f"{name[:8]:>9}" for name in choices))
     with panels(out / "figure10.png", "accuracy on MUTAG (%)", width=8) as (panel,):

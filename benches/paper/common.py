@@ -1,9 +1,11 @@
 """The paper's settings, its shapes, and plotting."""
 
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 
+import dmw
 from dmw import Sliced, Space
 
 
@@ -12,6 +14,16 @@ def theirs(orders, n_samples, n_projections, seed=0, order_weights="uniform"):
     return Sliced(
         orders, order_weights, 1, n_samples, n_projections, None, "sphere", "iid", "diameter", seed
     )
+
+
+def with_separate_orders(spaces, method):
+    """Sketches in which each order has tuples of its own, not the first points of the highest's."""
+    parts = (
+        weight
+        * dmw.sketch(spaces, replace(method, orders=order, seed=100 * method.seed + order)).vectors
+        for order, weight in zip(method.orders, method.weights, strict=True)
+    )
+    return dmw.Sketches(np.hstack(list(parts)), method)
 
 
 def ours(**options):

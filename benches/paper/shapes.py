@@ -1,11 +1,9 @@
 """The experiments on noisy circles and ellipses."""
 
-from dataclasses import replace
-
 import numpy as np
 
 import dmw
-from benches.paper.common import ellipse, ours, panels, row, shifted, theirs
+from benches.paper.common import ellipse, ours, panels, row, shifted, theirs, with_separate_orders
 
 
 def figure3(out):
@@ -65,16 +63,6 @@ def figure4(out):
                 panel.semilogx(counts, shares, "o-", base=2, label=f"shift {shift}")
             panel.set_xlabel("directions L")
         both[0].set_ylabel("share within 20%")
-
-
-def with_separate_orders(spaces, method):
-    """Sketches in which each order has tuples of its own, not the first points of the highest's."""
-    parts = (
-        weight
-        * dmw.sketch(spaces, replace(method, orders=order, seed=100 * method.seed + order)).vectors
-        for order, weight in zip(method.orders, method.weights, strict=True)
-    )
-    return dmw.Sketches(np.hstack(list(parts)), method)
 
 
 def rejection_rate(method, shift, size, trials, n_resamples=199, separate_orders=False):

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from threading import Event
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,9 +15,11 @@ from dmw._checks import Floats
 from dmw._run import Run
 from dmw.methods import Full
 
-# POT's solver is used once merging has cut the pairs of vectors to this share. Above it, an
-# assignment between all the vectors is faster.
+# Merged vectors are solved as they are once that has cut their pairs to this share. Above it, an
+# assignment between all the vectors is faster, and from this size on through a shortlist.
 _MERGED_SHARE = 0.25
+_SHORTLIST_FROM = 150
+
 _MAX_PIVOTS = 10**9
 
 # Up to this many vectors a solve is too quick to need a thread of its own.
@@ -112,7 +114,7 @@ def _wasserstein(x: Law, y: Law, method: Full, run: Run) -> float:
     x, y = (Law(law.vectors / unit, law.masses if is_sampled else _shares(law)) for law in (x, y))
     if method.epsilon is not None:
         cost = _core.entropic_cost(
-            _costs(x, y, p, run), _shares(x), _shares(y), method.epsilon, run
+            _costs(x.vectors, y.vectors, p, run), _shares(x), _shares(y), method.epsilon, run
         )
     else:
         cost = _exact_cost(x, y, p, is_sampled, run)
@@ -126,10 +128,26 @@ def _exact_cost(x: Law, y: Law, p: float, is_sampled: bool, run: Run) -> float:
         if not len(x.masses) or not len(y.masses):
             return 0.0
     moved = float(x.masses.sum())
+    has_pot = find_spec("ot") is not None
+    if not is_sampled and not has_pot:
+        raise ImportError("Full(n_samples='all') needs POT; install dmw's extra 'ot'")
     is_merged = len(x.masses) * len(y.masses) <= _MERGED_SHARE * moved**2
-    if is_sampled and not (is_merged and find_spec("ot")):
-        return moved / total * _by_assignment(x, y, p, run)
-    return moved / total * _by_network_simplex(x, y, p, run)
+    if not is_sampled or (is_merged and has_pot):
+        costs = _costs(x.vectors, y.vectors, p, run)
+        return (
+            moved
+            / total
+            * float(np.vdot(_network_simplex(_shares(x), _shares(y), costs)[0], costs))
+        )
+
+    xs, ys = (law.vectors.repeat(law.masses.astype(int), axis=0) for law in (x, y))
+    costs = _costs(xs, ys, p, run)
+    # At a high p the costs that matter are too far below the mean for a rough solve to see them.
+    if has_pot and len(costs) >= _SHORTLIST_FROM and p <= 4:
+        return moved / total * _by_shortlist(costs, run)
+    from scipy.optimize import linear_sum_assignment
+
+    return moved / total * float(costs[linear_sum_assignment(costs)].mean())
 
 
 def _without_shared_mass(x: Law, y: Law) -> tuple[Law, Law]:
@@ -147,31 +165,38 @@ def _without_shared_mass(x: Law, y: Law) -> tuple[Law, Law]:
     return rest(x, in_x), rest(y, in_y)
 
 
-def _by_assignment(x: Law, y: Law, p: float, run: Run) -> float:
-    from scipy.optimize import linear_sum_assignment
+def _by_shortlist(costs: Floats, run: Run) -> float:
+    """Solve on a few cells of each row, and add more until the duals prove that optimal."""
+    from scipy.sparse import coo_array
 
-    xs, ys = (law.vectors.repeat(law.masses.astype(int), axis=0) for law in (x, y))
-    # At a high p the costs that matter are far below the potentials, which would drown them.
-    costs = _core.costs(xs, ys, p, p <= 4, run).reshape(len(xs), -1)
-    partners = linear_sum_assignment(costs)[1]
-    return float((np.abs(xs - ys[partners]) ** p).mean())
+    size, flat = len(costs), costs.ravel()
+    masses, likely = np.full(size, 1 / size), _core.shortlist(costs, None, run).astype(np.int64)
+    cells, scale = np.union1d(likely, np.arange(size) * (size + 1)), flat[likely].mean() or 1.0
+    while True:
+        # Adding 1 keeps a cost of 0 from reading as a missing cell.
+        sparse = coo_array((flat[cells] / scale + 1, np.divmod(cells, size)), costs.shape)
+        plan, row_duals, column_duals = _network_simplex(masses, masses, sparse)
+        rivals = _core.shortlist(costs, column_duals * scale, run).astype(np.int64)
+        slack = flat[rivals] / scale + 1 - row_duals[rivals // size] - column_duals[rivals % size]
+        better = np.setdiff1d(rivals[slack < -1e-10], cells, assume_unique=True)
+        if not len(better):
+            plan = coo_array(plan)
+            return float(plan.data @ costs[plan.row, plan.col])
+        cells = np.concatenate([cells, better])
 
 
-def _by_network_simplex(x: Law, y: Law, p: float, run: Run) -> float:
-    try:
-        import ot
-    except ImportError:
-        raise ImportError("Full(n_samples='all') needs POT; install dmw's extra 'ot'") from None
+def _network_simplex(x_masses: Floats, y_masses: Floats, costs: Any) -> tuple[Any, Floats, Floats]:
+    """An optimal plan and its duals."""
+    import ot
 
-    costs = _costs(x, y, p, run)
-    cost, log = ot.emd2(_shares(x), _shares(y), costs, numItermax=_MAX_PIVOTS, log=True)
+    plan, log = ot.emd(x_masses, y_masses, costs, numItermax=_MAX_PIVOTS, log=True)
     if log["warning"]:
         raise RuntimeError(f"the exact transport solver failed: {log['warning']}")
-    return max(float(cost), 0.0)
+    return plan, log["u"], log["v"]
 
 
-def _costs(x: Law, y: Law, p: float, run: Run) -> Floats:
-    return _core.costs(x.vectors, y.vectors, p, False, run).reshape(len(x.masses), -1)
+def _costs(xs: Floats, ys: Floats, p: float, run: Run) -> Floats:
+    return _core.costs(xs, ys, p, run).reshape(len(xs), -1)
 
 
 def _shares(law: Law) -> Floats:

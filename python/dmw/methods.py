@@ -167,7 +167,8 @@ class Full(_Tuples):
         of the mean cost. The result is then the cost of the entropic plan, which is above the
         exact one, even between a space and itself.
     orders, order_weights, p, n_samples, sampling, normalize, seed
-        As in :class:`Sliced`. Solving ``n_samples="all"`` exactly needs POT, the extra ``ot``.
+        As in :class:`Sliced`. POT (the extra ``ot``) makes exact solves several times faster, and
+        ``n_samples="all"`` needs it.
 
     Examples
     --------

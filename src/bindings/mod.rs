@@ -28,7 +28,9 @@ mod core_module {
     #[pymodule_export]
     use super::text::{parse_table, split_line};
     #[pymodule_export]
-    use super::transport::{costs, entropic_cost, mmd_statistics, wasserstein_on_a_line};
+    use super::transport::{
+        costs, entropic_cost, mmd_statistics, shortlist, wasserstein_on_a_line,
+    };
 
     #[pymodule_export]
     #[allow(non_upper_case_globals)]

@@ -1,36 +1,40 @@
 //! Unsliced transport, and permutation tests.
 
-use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
 use super::run::Run;
 use super::sampler::Reals;
-use super::values;
+use super::{optional_values, values};
 use crate::law::{self, Atom};
 use crate::{permutation, transport};
 
 type Vectors<'py> = PyReadonlyArray2<'py, f64>;
 type Masses<'py> = PyReadonlyArray1<'py, f64>;
 
-/// With `reduced`, the costs are shifted so as to speed up an assignment solver.
 #[pyfunction]
 pub fn costs<'py>(
     py: Python<'py>,
     xs: Vectors,
     ys: Vectors,
     p: f64,
-    reduced: bool,
     run: Run,
 ) -> PyResult<Reals<'py>> {
     let (len, xs, ys) = (xs.shape()[1], values(&xs)?, values(&ys)?);
-    let costs = run.execute(py, |context| {
-        let mut costs = transport::costs(xs, ys, len, p, &context.part(0.0))?;
-        if reduced {
-            transport::reduce_costs(&mut costs, &context.part(0.0))?;
-        }
-        Ok(costs)
-    })?;
-    Ok(costs.into_pyarray(py))
+    Ok(run.execute(py, |context| transport::costs(xs, ys, len, p, context))?.into_pyarray(py))
+}
+
+#[pyfunction]
+pub fn shortlist<'py>(
+    py: Python<'py>,
+    costs: Vectors,
+    potentials: Option<PyReadonlyArray1<f64>>,
+    run: Run,
+) -> PyResult<Bound<'py, PyArray1<u64>>> {
+    let (costs, potentials) = (values(&costs)?, optional_values(&potentials)?);
+    Ok(run
+        .execute(py, |context| transport::shortlist(costs, potentials, context))?
+        .into_pyarray(py))
 }
 
 #[pyfunction]

@@ -3,6 +3,8 @@
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 use fearless_simd_macros::simd;
 
+use super::points::pair_count;
+
 /// How many groupings share one pass over the matrix.
 pub const GROUPINGS: usize = 16;
 
@@ -22,25 +24,30 @@ pub fn within_sums(
 #[simd]
 fn sum_all<S: Simd>(
     simd: S,
-    mut lower: &[f64],
+    lower: &[f64],
     groups: &[[f64; GROUPINGS]],
     weights: &[f64],
 ) -> [f64; GROUPINGS] {
+    // The groups of this many items stay in the L1 cache while all later items meet them.
+    const BAND: usize = 160;
     let halves = |groups: &[f64; GROUPINGS]| {
         [f64x8::from_slice(simd, &groups[..8]), f64x8::from_slice(simd, &groups[8..])]
     };
-    let (zero, mut totals) = (f64x8::splat(simd, 0.0), [0.0; GROUPINGS]);
-    for (item, own) in groups.iter().enumerate() {
-        let (own_halves, mut sums) = (halves(own), [zero; 2]);
-        for (&entry, other) in lower.split_off(..item).unwrap_or_default().iter().zip(groups) {
-            let (entry, other) = (f64x8::splat(simd, entry), halves(other));
-            for half in 0..2 {
-                sums[half] += own_halves[half].simd_eq(other[half]).select(entry, zero);
+    let mut totals = [0.0; GROUPINGS];
+    for (first, band) in (0..).step_by(BAND).zip(groups.chunks(BAND)) {
+        for (item, own) in groups.iter().enumerate().skip(first + 1) {
+            let entries = &lower[pair_count(item) + first..pair_count(item + 1)];
+            let ([own_low, own_high], [mut low, mut high]) =
+                (halves(own), [f64x8::splat(simd, 0.0); 2]);
+            for (entry, other) in entries.iter().zip(band) {
+                let (bits, [other_low, other_high]) = (entry.to_bits() as i64, halves(other));
+                low += (own_low.simd_eq(other_low).to_vector() & bits).bitcast::<f64x8<S>>();
+                high += (own_high.simd_eq(other_high).to_vector() & bits).bitcast::<f64x8<S>>();
             }
-        }
-        let sums = [sums[0].to_array(), sums[1].to_array()];
-        for ((total, sum), &group) in totals.iter_mut().zip(sums.as_flattened()).zip(own) {
-            *total += sum * weights[group as u32 as usize];
+            let sums = [low.to_array(), high.to_array()];
+            for ((total, sum), &group) in totals.iter_mut().zip(sums.as_flattened()).zip(own) {
+                *total += sum * weights[group as u32 as usize];
+            }
         }
     }
     totals

@@ -174,11 +174,11 @@ proptest! {
 
     #[test]
     fn within_sums_count_pairs_that_share_a_group(seed: u64) {
-        let lower: Vec<_> = noise(seed, points::pair_count(9)).into_iter().map(f64::from).collect();
-        let labels: Vec<_> = Key(seed).uniforms(0).take(9 * 16).map(|bits| (bits % 3) as f64).collect();
+        let lower: Vec<_> = noise(seed, points::pair_count(170)).into_iter().map(f64::from).collect();
+        let labels: Vec<_> = Key(seed).uniforms(0).take(170 * 16).map(|bits| (bits % 3) as f64).collect();
         let (labels, weights) = (labels.as_chunks().0, [1.0, 0.5, 4.0]);
         let exact: [f64; groups::GROUPINGS] = std::array::from_fn(|lane| {
-            let shared = points::pairs(9).zip(&lower).filter(|((i, j), _)| labels[*i][lane] == labels[*j][lane]);
+            let shared = points::pairs(170).zip(&lower).filter(|((i, j), _)| labels[*i][lane] == labels[*j][lane]);
             shared.map(|((i, _), entry)| entry * weights[labels[i][lane] as usize]).sum()
         });
         for level in levels() {

@@ -1,8 +1,10 @@
 //! Unsliced transport between two laws of distance vectors.
 
+mod shortlist;
 mod sinkhorn;
 
-pub use sinkhorn::{entropic_cost, reduce_costs};
+pub use shortlist::shortlist;
+pub use sinkhorn::entropic_cost;
 
 use crate::Result;
 use crate::error::ensure;

@@ -45,21 +45,16 @@ pub fn entropic_cost(
     Ok(solver.transport_cost())
 }
 
-/// Subtracts a nearly optimal potential from each column of a square matrix. The best assignment
-/// stays the same, and an augmenting-path solver finds it several times sooner.
-pub fn reduce_costs(costs: &mut [f64], context: &Context) -> Result<()> {
+/// Nearly optimal column potentials for an assignment, and the regularisation that they belong to.
+pub(super) fn rough_potentials(costs: &[f64], context: &Context) -> Result<(Vec<f64>, f64)> {
     let len = costs.len().isqrt();
     let masses = vec![1.0 / len as f64; len];
     let mut solver = Solver::new(costs, [&masses; 2])?;
     if solver.mean_cost > 0.0 {
-        solver.anneal(2e-3, TOLERANCE.1, 300, context)?;
+        solver.anneal(0.0075, TOLERANCE.1, 100, context)?;
         solver.absorb();
     }
-    let potentials = solver.potentials;
-    for row in costs.chunks_mut(len) {
-        row.iter_mut().zip(&potentials).for_each(|(cost, potential)| *cost -= potential);
-    }
-    Ok(())
+    Ok((solver.potentials, solver.regularisation))
 }
 
 struct Solver<'a> {
