@@ -38,9 +38,9 @@ enum State {
 struct Eliminator {
     links: Vec<Vec<Link>>,
     states: Vec<State>,
-    /// For the list being rebuilt: the length to each node, or ∞, and the nodes that have one.
-    best: Vec<f64>,
-    heads: Vec<u32>,
+    /// Where a head stands in the list being rebuilt. Stale entries are told by checking the list.
+    slots: Vec<u32>,
+    detours: Vec<Link>,
     work: f64,
 }
 
@@ -51,8 +51,8 @@ pub fn eliminate(graph: &Graph, budget: f64, context: &Context) -> Result<Option
     let mut state = Eliminator {
         links: memory::collected(graph.nodes().map(list), WHAT)?,
         states: memory::filled(nodes, State::Present, WHAT)?,
-        best: memory::filled(nodes, f64::INFINITY, WHAT)?,
-        heads: memory::zeroed(nodes + 1, WHAT)?,
+        slots: memory::zeroed(nodes, WHAT)?,
+        detours: Vec::new(),
         work: 0.0,
     };
     let mut order = memory::reserved(nodes, WHAT)?;
@@ -108,30 +108,30 @@ impl Eliminator {
     /// Replaces the links from `node` to removed nodes by links to what lies behind them.
     fn add_shortcuts(&mut self, node: u32) {
         let mut own = mem::take(&mut self.links[node as usize]);
-        let (best, heads) = (&mut self.best[..], &mut self.heads[..]);
-        let (mut count, mut steps) = (0, own.len());
-        // Whether a head is new cannot be predicted, so there is no branch on it.
-        let mut offer = |head: u32, length: f64| {
-            let best = &mut best[head as usize];
-            heads[count] = head;
-            count += usize::from(*best == f64::INFINITY);
-            *best = lesser(*best, length);
-        };
-        for link in &own {
-            if self.states[link.head as usize] == State::Removed {
-                let onward = &self.links[link.head as usize];
-                onward.iter().for_each(|next| offer(next.head, link.length + next.length));
-                steps += onward.len();
+        let (mut kept, mut steps) = (0, own.len());
+        own.retain(|link| {
+            let stays = self.states[link.head as usize] != State::Removed;
+            if stays {
+                self.slots[link.head as usize] = kept;
+                kept += 1;
             } else {
-                offer(link.head, link.length);
+                self.detours.push(*link);
             }
-        }
-        own.clear();
-        own.reserve(count);
-        for &head in &heads[..count] {
-            let length = mem::replace(&mut best[head as usize], f64::INFINITY);
-            if head != node {
-                own.push(Link { head, length });
+            stays
+        });
+        for detour in self.detours.drain(..) {
+            let onward = &self.links[detour.head as usize];
+            steps += onward.len();
+            for &Link { head, length } in onward {
+                let (length, slot) = (detour.length + length, &mut self.slots[head as usize]);
+                match own.get_mut(*slot as usize) {
+                    Some(link) if link.head == head => link.length = lesser(link.length, length),
+                    _ if head == node => {}
+                    _ => {
+                        *slot = own.len() as u32;
+                        own.push(Link { head, length });
+                    }
+                }
             }
         }
         self.links[node as usize] = own;
