@@ -96,10 +96,13 @@ pub(super) fn of_components(paths: &Paths, context: &Context) -> Result<f64> {
     let (graph, mut pruning) = (paths.graph(), Pruning { best: 0.0, budget: BUDGET });
     let (mut components, mut search) = (paths.components().members(), Search::new(graph)?);
     components.sort_by_key(|members| std::cmp::Reverse(members.len()));
-    for members in components {
+    for mut members in components {
         if !graph.is_weighted() && (members.len() - 1) as f64 <= pruning.best {
             break;
         }
+        // In a small world the biggest hub is central, and so the best source to start from.
+        let hub = (0..members.len()).max_by_key(|&index| graph.neighbours(members[index]).len());
+        members.swap(0, hub.unwrap_or(0));
         let arcs = members.iter().map(|&node| graph.neighbours(node).len()).sum();
         let cost = Search::cost(graph, members.len(), arcs);
         pruning.run(members, |source, targets, out| {

@@ -136,3 +136,37 @@ impl Geometry for Network {
         Ok(2.0 * sources as f64 * self.row_cost() < cost)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::{Graph, Strategy};
+    use crate::runtime::unwatched;
+
+    /// The strategy for 512 tuples of 4 points, unless 169 pooled rows are preferred.
+    fn choice(nodes: u32, edges: impl Iterator<Item = [u32; 2]>) -> Option<Strategy> {
+        let edges: Vec<_> = edges.collect();
+        unwatched(1, |context| {
+            let paths = Paths::new(Graph::new(nodes as usize, &edges, None, context)?, context)?;
+            let (strategy, _) = paths.plan(512, 4, 1536, context)?;
+            let is_pooled = Network::new(paths.into()).prefers_rows(512, 4, 169, context)?;
+            Ok((!is_pooled).then_some(strategy))
+        })
+        .unwrap()
+    }
+
+    #[test]
+    fn each_shape_gets_the_strategy_that_suits_it() {
+        const SIDE: u32 = 22;
+        const NODES: u32 = SIDE.pow(3);
+        let along = |stride: u32| {
+            let inner = (0..NODES).filter(move |node| node / stride % SIDE + 1 < SIDE);
+            inner.map(move |node| [node, node + stride])
+        };
+        let random =
+            Key(0).uniforms(0).map(|bits| [bits as u32 % NODES, (bits >> 32) as u32 % NODES]);
+        assert_eq!(choice(NODES, [1, SIDE, SIDE * SIDE].into_iter().flat_map(along)), None);
+        assert_eq!(choice(NODES, (1..NODES).map(|node| [node - 1, node])), Some(Strategy::Climb));
+        assert_eq!(choice(NODES, random.take(50_000)), Some(Strategy::Meet));
+    }
+}

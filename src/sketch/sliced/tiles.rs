@@ -74,7 +74,11 @@ fn run_pass<T: Send, const SIDES: usize>(
     if rows.len() < needed {
         // The old rows go first, so that both never exist at once.
         *rows = Vec::new();
-        *rows = memory::filled(needed, Row::zeroed(), "the projected values")?;
+        *rows = memory::reserved(needed, "the projected values")?;
+        while rows.len() < needed {
+            context.check()?;
+            rows.resize(needed.min(rows.len() + (1 << 20)), Row::zeroed());
+        }
     }
     let rows = &mut rows[..needed];
 
