@@ -41,7 +41,8 @@ class Run:
 
     def until(self, fraction: float) -> Self:
         """Make the next call into the core fill the bar up to ``fraction``."""
-        self._start, self._end = self._end % 1.0, fraction
+        # Until a first stretch is chosen, the whole bar is one, and nothing of it is used.
+        self._start, self._end = (0.0 if self._end == 1 else self._end), fraction
         return self
 
     def steps(self, count: int) -> Iterator[None]:

@@ -76,7 +76,8 @@ class Sliced(_Tuples):
     Parameters
     ----------
     orders
-        The tuple sizes n, from 2 to 128. Points are drawn with replacement.
+        The tuple sizes n, from 2 to 128. Points are drawn with replacement, and lower orders use
+        the first points of the highest order's tuples.
     order_weights
         ``"inverse"`` (1/n), ``"sqrt_inverse"``, ``"uniform"``, or a number for each order. They
         are scaled to sum to 1.
