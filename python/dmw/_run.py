@@ -21,16 +21,11 @@ class Run:
 
     __slots__ = ("_bar", "_due", "_end", "_progress", "_start", "describe", "report", "workers")
 
-    def __init__(
-        self,
-        workers: int | None = None,
-        progress: bool | None = None,
-        describe: Callable[[int], str] | None = ("x", "y").__getitem__,
-    ) -> None:
+    def __init__(self, workers: int | None = None, progress: bool | None = None) -> None:
         if progress not in (None, True, False):
             raise TypeError(f"progress is {progress!r}; it must be None, True or False")
         self.workers = None if workers is None else whole("workers", workers, 1, _MAX_WORKERS)
-        self.describe = describe
+        self.describe: Callable[[int], str] = "xy".__getitem__
         self.report: Callable[[float], None] | None = None
         if progress or progress is None:
             self.report = self._report

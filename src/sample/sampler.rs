@@ -7,7 +7,7 @@ use crate::error::ensure;
 use crate::kernels::points::{pair_count, row_major};
 use crate::law::{Summarizer, range};
 use crate::runtime::{Context, memory};
-use crate::space::{Space, View};
+use crate::space::{Space, View, map_spaces};
 
 /// The sampling parameters that the sliced and the full method share.
 #[derive(Clone, Debug)]
@@ -100,12 +100,12 @@ impl Sampler {
         context: &Context,
     ) -> Result<Vec<Vec<Population>>> {
         let work = 100.0 * (self.n_samples.unwrap_or(1 << 16) * self.orders.len()) as f64;
-        let tasks = spaces.iter().enumerate().map(|(index, (space, _))| space.task(index, work));
-        context.schedule(tasks.collect(), |index, context| {
-            let (space, stream) = spaces[index];
-            let laws = || self.laws(&space.view(&context.part(0.1))?, stream, context);
-            laws().map_err(|error| error.in_item(index))
-        })
+        map_spaces(
+            spaces.iter().copied(),
+            |_| work,
+            context,
+            |space, stream, context| self.laws(&space.view(&context.part(0.1))?, stream, context),
+        )
     }
 
     /// For each order, the distinct distance vectors and their masses.

@@ -11,7 +11,7 @@ use std::any::Any;
 use crate::Result;
 use crate::kernels::{Level, norms};
 use crate::runtime::{Context, memory};
-use crate::space::Space;
+use crate::space::{Space, map_spaces};
 
 /// How sketches are compared: by the sum, over consecutive segments, of the ℓₚ distance.
 /// Weights are already folded into the vectors.
@@ -71,11 +71,11 @@ pub fn sketch(
 ) -> Result<Vec<f32>> {
     let width = method.layout()?.width();
     let mut vectors = memory::zeroed(width.saturating_mul(spaces.len()), "the sketches")?;
-    let rows = vectors.chunks_exact_mut(width).enumerate();
-    let tasks = rows.zip(spaces).map(|(row, (space, _))| space.task(row, method.work(space)));
-    context.schedule(tasks.collect(), |(index, out), context| {
-        let (space, stream) = spaces[index];
-        method.write(space, stream, out, context).map_err(|error| error.in_item(index))
+    let rows = spaces.iter().zip(vectors.chunks_exact_mut(width));
+    let jobs = rows.map(|(&(space, stream), out)| (space, (stream, out)));
+    let work = |space: &Space| method.work(space);
+    map_spaces(jobs, work, context, |space, (stream, out), context| {
+        method.write(space, stream, out, context)
     })?;
     Ok(vectors)
 }
@@ -98,8 +98,7 @@ pub(crate) fn on_both<T: Send>(
     context: &Context,
     body: impl Fn(usize, &Context) -> Result<T> + Sync,
 ) -> Result<[T; 2]> {
-    let tasks = (0..2).map(|side| pair[side].task(side, work(pair[side]))).collect();
-    let named = |side, context: &Context| body(side, context).map_err(|error| error.in_item(side));
-    let results = context.schedule(tasks, named)?;
+    let jobs = pair.into_iter().zip(0..);
+    let results = map_spaces(jobs, work, context, |_, side, context| body(side, context))?;
     Ok(results.try_into().unwrap_or_else(|_| unreachable!("one result a task")))
 }

@@ -128,12 +128,29 @@ impl Space {
             .copied()
     }
 
-    /// Wraps `item` for scheduling, as `work` on this space plus whatever the space needs first.
-    pub fn task<T>(&self, item: T, work: f64) -> Task<T> {
+    /// The rough cost in nanoseconds of whatever the space needs before it can be sampled.
+    fn setup_work(&self) -> f64 {
         let is_fast = self.table.get().is_some() || self.geometry.as_lookup().is_some();
         let is_known = self.canonical_urn.get().is_some() || self.fingerprint.get().is_some();
         let rows = if is_fast && is_known { 0 } else { self.geometry.point_count().min(300) };
-        let work = work + rows as f64 * self.geometry.row_cost();
-        Task { item, work, pinned: self.geometry.is_foreign() }
+        rows as f64 * self.geometry.row_cost()
     }
+}
+
+/// The results of `body` on each space and the item beside it, scheduled by cost. `work` is the
+/// cost of a space once it is ready. An error names the position of its space.
+pub fn map_spaces<'a, T: Send, U: Send>(
+    jobs: impl Iterator<Item = (&'a Space, T)>,
+    work: impl Fn(&Space) -> f64,
+    context: &Context,
+    body: impl Fn(&'a Space, T, &Context) -> Result<U> + Sync,
+) -> Result<Vec<U>> {
+    let tasks = jobs.enumerate().map(|(index, (space, item))| Task {
+        item: (index, space, item),
+        work: work(space) + space.setup_work(),
+        pinned: space.geometry.is_foreign(),
+    });
+    context.schedule(tasks.collect(), |(index, space, item), context| {
+        body(space, item, context).map_err(|error| error.in_item(index))
+    })
 }
