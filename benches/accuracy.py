@@ -10,8 +10,8 @@ import dmw
 from benches import inputs
 from benches.harness import benchmark, figure
 from dmw import Profile, Sliced, Space
+from dmw._batch import Batch
 from dmw._run import Run
-from dmw.sketches import Batch
 from tests import reference
 
 
@@ -81,7 +81,7 @@ def sampling():
             errors = []
             for kind in "balanced", "iid":
                 with Run() as run:
-                    batch = Batch.of([space] * 100, "spaces")
+                    batch = Batch([space] * 100, "x" * 100)
                     vectors = batch.sketch(Sliced(order, sampling=kind), run, range(1, 101)).vectors
                 errors.append(np.abs(vectors - truth).sum(axis=1).mean())
             shares.append(errors[0] / errors[1])

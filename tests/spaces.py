@@ -11,6 +11,12 @@ def cloud(size, seed=0, dimension=3, **options):
     return Space.from_points(np.random.default_rng(seed).normal(size=(size, dimension)), **options)
 
 
+def assert_same_bits(x, y):
+    """Two ``Sketches`` hold the same vectors, dense or sparse."""
+    assert x.vectors.shape == y.vectors.shape
+    assert (x.vectors != y.vectors).sum() == 0
+
+
 def edges_of(graph):
     return np.array(nx.convert_node_labels_to_integers(graph).edges)
 

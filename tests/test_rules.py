@@ -12,14 +12,16 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist, pdist, squareform
 
 import dmw
-from dmw import Profile, Sketches, Sliced, Space
-from tests.spaces import cloud, shuffled, small_spaces
+from dmw import Fused, Profile, Sketches, Sliced, Space
+from tests.spaces import assert_same_bits, cloud, shuffled, small_spaces
 
 METHODS = [
     Sliced(),
     Sliced(p=2, sampling="iid", n_samples=300, n_projections=11, n_quantiles=None),
     Sliced((3, 20), p=1.3, n_samples=99, n_quantiles=7, normalize="mean"),
     Profile(),
+    Fused(),
+    Fused(Sliced((2, 3), p=2, normalize="diameter"), alpha=0.3, depth=1),
     Profile(p=2, n_samples=20, normalize="diameter"),
 ]
 every_method = pytest.mark.parametrize("method", METHODS)
@@ -32,10 +34,11 @@ def collection():
 
 @every_method
 def test_a_sketch_ignores_its_batch_and_the_thread_count(method):
-    together = dmw.sketch(collection(), method, workers=1).vectors
-    assert_array_equal(dmw.sketch(collection()[::-1], method, workers=5).vectors[::-1], together)
-    for space, vector in zip(collection(), together, strict=True):
-        assert_array_equal(dmw.sketch([space], method, workers=3).vectors[0], vector)
+    together = dmw.sketch(collection(), method, workers=1)
+    assert_same_bits(dmw.sketch(collection()[::-1], method, workers=5)[::-1], together)
+    assert_same_bits(dmw.sketch(iter(collection() * 3), method, workers=1)[8:], together)
+    for space, row in zip(collection(), together, strict=True):
+        assert_same_bits(dmw.sketch([space], method, workers=3), row)
 
 
 def test_a_sketch_is_the_same_in_another_process():
@@ -46,7 +49,7 @@ def test_a_sketch_is_the_same_in_another_process():
     jobs = [(collection(), method) for method in METHODS]
     output = subprocess.check_output([sys.executable, "-c", script], input=pickle.dumps(jobs))
     for theirs, job in zip(pickle.loads(output), jobs, strict=True):
-        assert_array_equal(theirs.vectors, dmw.sketch(*job).vectors)
+        assert_same_bits(theirs, dmw.sketch(*job))
 
 
 @every_method
@@ -103,7 +106,7 @@ def test_scale_does_not_matter(rng, method, scale):
             Space.from_edges(edges, lengths=lengths * s),
         ]
 
-    unit = 1 if method.normalize else scale
+    unit = 1 if getattr(method, "structure", method).normalize else scale
     tolerance = 0.35 if getattr(method, "sampling", None) == "iid" else 1e-4
     assert_allclose(
         dmw.pdist(spaces(scale), method) / unit, dmw.pdist(spaces(1), method), tolerance
@@ -133,9 +136,12 @@ def test_scales_beyond_float32_are_refused_unless_normalised(kind, scale):
 def test_degenerate_spaces_work(method):
     point, heap = Space.from_points([[1, 2]]), Space.from_points(np.ones((300, 2)))
     glued = Space.from_edges([[0, 1], [1, 2]], lengths=[0, 0])
-    assert not dmw.pdist([point, heap, glued, Space.from_edges([], n_nodes=1)], method).any()
+    if isinstance(method, Fused):  # It sees the degrees, and its joint law rounds.
+        assert dmw.pdist([point, heap, Space.from_edges([], n_nodes=1)], method).max() < 1e-7
+    else:
+        assert not dmw.pdist([point, heap, glued, Space.from_edges([], n_nodes=1)], method).any()
     assert dmw.distance(point, Space.from_points([0, 1]), method) > 0
-    if method.normalize is None:
+    if getattr(method, "structure", method).normalize is None:
         assert dmw.distance(point, Space.from_points([0, 1], measure=[1, 1e-300]), method) == 0
 
 
@@ -188,7 +194,8 @@ def test_sketches_bring_their_method_and_refuse_any_other():
         (lambda: dmw.distance(np.eye(3), cloud(3)), "x is a bare array.*Space.from_points"),
         (lambda: dmw.pdist([cloud(3), np.eye(3)]), r"spaces\[1\] is a bare array"),
         (lambda: dmw.cdist([cloud(3)], {"k": nx.karate_club_graph()}), r"ys\['k'\].*weight=None"),
-        (lambda: dmw.sketch("graph.txt"), "list or dict of spaces"),
+        (lambda: dmw.sketch("graph.txt"), "spaces is one path; pass a list"),
+        (lambda: dmw.sketch(7), "list or dict of spaces"),
         (lambda: dmw.distance(cloud(3), cloud(3), Sliced), "an instance"),
         (lambda: dmw.distance(cloud(3), cloud(3), workers=0), "workers is 0"),
         (lambda: dmw.distance(cloud(3), cloud(3), progress="yes"), "progress is 'yes'"),

@@ -32,20 +32,27 @@ def degree(graphs):
     return _histograms([np.minimum(np.diff(graph.adjacency.indptr), 50) for graph in graphs])
 
 
+def labels_of(graph):
+    """The nodes' labels, or else their degrees."""
+    return np.diff(graph.adjacency.indptr) if graph.labels is None else graph.labels
+
+
+def as_grakel(graph):
+    lists = {node: heads or [node] for node, heads in enumerate(graph.adjacency.tolil().rows)}
+    return [lists, dict(enumerate(labels_of(graph).tolist()))]
+
+
+def from_gram(gram):
+    """The distances in the feature space of a normalised kernel."""
+    return np.sqrt(np.maximum(2 - 2 * gram, 0))
+
+
 def weisfeiler_lehman(graphs):
-    """GraKeL's normalised subtree kernel at depth 3, on node labels or else degrees."""
+    """GraKeL's normalised subtree kernel at depth 3."""
     from grakel import WeisfeilerLehman
 
-    def as_grakel(graph):
-        lists = graph.adjacency.tolil().rows
-        labels = list(map(len, lists)) if graph.labels is None else graph.labels.tolist()
-        return [
-            {node: heads or [node] for node, heads in enumerate(lists)},
-            dict(enumerate(labels)),
-        ]
-
-    gram = WeisfeilerLehman(n_iter=3, normalize=True).fit_transform(list(map(as_grakel, graphs)))
-    return np.sqrt(np.maximum(2 - 2 * gram, 0))
+    kernel = WeisfeilerLehman(n_iter=3, normalize=True)
+    return from_gram(kernel.fit_transform(list(map(as_grakel, graphs))))
 
 
 def graphlet(graphs):

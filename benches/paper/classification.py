@@ -77,7 +77,11 @@ OUR_GRID = (0.25, 1, 4), (1, 10, 100)
 
 
 def accuracy(distances, targets, name, grid, seeds):
-    """The mean and the standard deviation over the outer folds, in percent."""
+    """The mean and the standard deviation over the outer folds, in percent.
+
+    ``distances`` is a matrix, or a function from the training rows to the matrices to tune over.
+    A gamma of None stands for the normalised Gram matrix that the distances came from.
+    """
     from joblib import Parallel, delayed
     from sklearn.model_selection import StratifiedKFold
 
@@ -91,7 +95,7 @@ def accuracy(distances, targets, name, grid, seeds):
         for folds in splits
         for split in folds
     )
-    scores = 100 * np.array(Parallel(-1)(jobs))
+    scores = 100 * np.array(Parallel(-1, prefer="threads")(jobs))
     return scores.mean(), scores.std()
 
 
@@ -101,20 +105,21 @@ def _score(distances, targets, train, test, inner, grid):
     from sklearn.model_selection import StratifiedKFold
     from sklearn.svm import SVC
 
-    def scores(train, test, gammas, penalties):
+    def scores(distances, train, test, gammas, penalties):
         blocks = distances[np.ix_(train, train)], distances[np.ix_(test, train)]
-        scale = np.median(blocks[0][blocks[0] > 0]) if grid == OUR_GRID else 1
+        scale = np.median(blocks[0][blocks[0] > 0]) if grid[1] == OUR_GRID[1] else 1
         for gamma in gammas:
-            fit, rest = (np.exp(block * (-gamma / scale)) for block in blocks)
+            fit, rest = (np.exp(d * (-gamma / scale)) if gamma else 1 - d**2 / 2 for d in blocks)
             for penalty in penalties:
                 model = SVC(kernel="precomputed", C=penalty).fit(fit, targets[train])
                 yield np.mean(model.predict(rest) == targets[test])
 
     with config_context(assume_finite=True, skip_parameter_validation=True):
         folds = StratifiedKFold(inner, shuffle=True, random_state=0).split(train, targets[train])
-        tuning = np.mean([list(scores(train[a], train[b], *grid)) for a, b in folds], axis=0)
-        gamma, penalty = list(product(*grid))[tuning.argmax()]
-        return next(scores(train, test, [gamma], [penalty]))
+        matrices = distances(train) if callable(distances) else [distances]
+        tuning = [[list(scores(d, train[a], train[b], *grid)) for d in matrices] for a, b in folds]
+        matrix, gamma, penalty = list(product(matrices, *grid))[np.mean(tuning, axis=0).argmax()]
+        return next(scores(matrix, train, test, [gamma], [penalty]))
 
 
 def by_dmw(method):

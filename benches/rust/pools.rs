@@ -37,7 +37,7 @@ fn summary(vectors: &[f64]) -> [Vec<f64>; 4] {
 fn error_ratios(space: &Space, count: usize, context: &Context) -> dmw::Result<[f64; 4]> {
     let view = space.view(context)?;
     let sampling = |seed| Sampling { balanced: false, seed, stream: 0 };
-    let truth = summary(&sample::distances(&view, sampling(SEEDS), (1 << 18, 6), context)?);
+    let truth = summary(&sample::tuples(&view, sampling(SEEDS), (1 << 18, 6), context)?.distances);
     let mut errors = [[0.0; 4]; 2];
     for seed in 0..SEEDS {
         for (draw, errors) in [pools::distances, sample::distances].iter().zip(&mut errors) {

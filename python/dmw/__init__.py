@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 from dmw import theory
 from dmw._core import __version__
+from dmw.collection import attribute_scale, sketch
 from dmw.comparison import Comparison, compare
-from dmw.distances import cdist, distance, gw_lower_bound, pdist
-from dmw.methods import Full, Profile, Sliced
+from dmw.distances import cdist, distance, gw_lower_bound, nearest, pdist
+from dmw.methods import Full, Fused, Profile, Sliced
 from dmw.permutation import PermutationTestResult, k_sample_test, two_sample_test
 from dmw.readers import Dataset, read, read_tu
-from dmw.sketches import Sketches, sketch
+from dmw.sketches import Sketches, load
 from dmw.space import Space
 
 if TYPE_CHECKING:
@@ -26,17 +27,21 @@ __all__ = [
     "Comparison",
     "Dataset",
     "Full",
+    "Fused",
     "PermutationTestResult",
     "Profile",
     "Sketches",
     "Sliced",
     "Space",
     "__version__",
+    "attribute_scale",
     "cdist",
     "compare",
     "distance",
     "gw_lower_bound",
     "k_sample_test",
+    "load",
+    "nearest",
     "pdist",
     "read",
     "read_tu",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from importlib import import_module
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
@@ -42,6 +43,15 @@ def positive(name: str, value: object, below: float = math.inf) -> float:
         raise TypeError(f"{name} is {value!r}; it must be {wanted}")
     if not 0 < float(value) < below:
         raise ValueError(f"{name} is {value!r}; it must be {wanted}")
+    return float(value)
+
+
+def fraction(name: str, value: object) -> float:
+    """A real number from 0 to 1."""
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"{name} is {value!r}; it must be a number from 0 to 1")
+    if not 0 <= float(value) <= 1:
+        raise ValueError(f"{name} is {value!r}; it must be from 0 to 1")
     return float(value)
 
 
@@ -102,6 +112,19 @@ def indices(name: str, values: Any, count: int, things: str) -> Indices:
     return np.require(found, np.uint32, ("C", "A"))
 
 
+def output(out: object, shape: tuple[int, ...]) -> None:
+    """Check an array that results are to be written into."""
+    if not isinstance(out, np.ndarray) or out.dtype not in (np.float64, np.float32):
+        found = (
+            f"holds {out.dtype}" if isinstance(out, np.ndarray) else f"is a {type(out).__name__}"
+        )
+        raise TypeError(f"out {found}; it must be an array of native float64 or float32")
+    if out.shape != shape:
+        raise ValueError(f"out has shape {out.shape}, but the result has shape {shape}")
+    if not out.flags.carray:
+        raise ValueError("out must be writable, aligned and contiguous in C order")
+
+
 def first_entry(name: str, values: NDArray[Any], is_bad: Any) -> str:
     """Words like ``points[3, 1] is nan`` for the first entry marked."""
     position = np.unravel_index(np.argmax(is_bad), values.shape)
@@ -113,3 +136,11 @@ def frozen(values: NDArray[Any]) -> NDArray[Any]:
     """The same array, made read-only."""
     values.flags.writeable = False
     return values
+
+
+def extra(module: str, name: str, need: str) -> Any:
+    """A module that comes with one of dmw's extras."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise ImportError(f"{need}; install dmw's extra {name!r} ({error})") from None

@@ -1,9 +1,10 @@
 from collections.abc import Callable, Sequence
-from typing import Any, Self, TypeAlias, final
+from typing import Any, ClassVar, Self, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dmw._rows import Rows
 from dmw._run import Run
 from dmw.readers._table import Dialect
 
@@ -13,27 +14,31 @@ _Indices: TypeAlias = NDArray[np.uint32]
 _Integers: TypeAlias = NDArray[np.int64]
 
 __all__ = [
+    "COLOUR_COLUMNS",
+    "Fused",
     "Graph",
     "Method",
     "Sampler",
     "Space",
     "__version__",
-    "cdist",
     "costs",
     "default_workers",
     "entropic_cost",
+    "fill_distances",
     "fingerprint",
     "gw_lower_bound",
     "index_nodes",
     "mmd_statistics",
+    "nearest",
     "parse_table",
-    "pdist",
+    "set_workers",
     "shortlist",
     "split_line",
-    "terms",
     "wasserstein_on_a_line",
+    "zeros",
 ]
 __version__: str
+COLOUR_COLUMNS: int
 
 @final
 class Graph:
@@ -59,6 +64,7 @@ class Space:
     def recipe(self) -> tuple[Any, ...]: ...
     def __len__(self) -> int: ...
     def masses(self) -> _Floats | None: ...
+    def is_uniform(self) -> bool: ...
     def is_ordered(self) -> bool: ...
     def diameter(self) -> float: ...
     def distances(self, pairs: _Indices, run: Run) -> _Floats: ...
@@ -99,12 +105,39 @@ class Method:
     def sketch(self, spaces: Sequence[tuple[Space, int]], run: Run) -> _Vectors: ...
     def terms(self, x: Space, y: Space, stream: int, run: Run) -> list[float]: ...
 
+@final
+class Fused:
+    BLOCKS: ClassVar[int]
+    LISTED_POINTS: ClassVar[int]
+    def __new__(
+        cls,
+        structure: Method,
+        alpha: float,
+        depth: int,
+        attribute_scales: Sequence[float],
+        n_samples: int,
+        seed: int,
+    ) -> Self: ...
+    def segments(self) -> list[int]: ...
+    def directions(self) -> _Vectors: ...
+    def sketch(
+        self,
+        spaces: Sequence[tuple[Space, int]],
+        features: Sequence[tuple[NDArray[np.uint64] | None, _Floats | None]],
+        run: Run,
+    ) -> tuple[Any, ...]: ...
+
 def default_workers() -> int: ...
+def set_workers(workers: int | None) -> int | None: ...
 def fingerprint(spaces: Sequence[Space], seed: int) -> int: ...
 def index_nodes(ends: _Integers) -> tuple[_Integers, _Indices]: ...
-def terms(x: _Vectors, y: _Vectors, segments: Sequence[int], p: float) -> list[float]: ...
-def pdist(vectors: _Vectors, segments: Sequence[int], p: float, run: Run) -> _Floats: ...
-def cdist(xs: _Vectors, ys: _Vectors, segments: Sequence[int], p: float, run: Run) -> _Floats: ...
+def zeros(len: int) -> _Floats: ...
+def fill_distances(
+    xs: Rows, ys: Rows | None, segments: Sequence[int], p: float, out: NDArray[Any], run: Run
+) -> None: ...
+def nearest(
+    queries: Rows, collection: Rows, k: int, segments: Sequence[int], p: float, run: Run
+) -> tuple[_Floats, _Integers]: ...
 def gw_lower_bound(x: Space, y: Space, p: float, normalize: str | None, run: Run) -> float: ...
 def costs(xs: _Floats, ys: _Floats, p: float, run: Run) -> _Floats: ...
 def shortlist(costs: _Floats, potentials: _Floats | None, run: Run) -> NDArray[np.uint64]: ...

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from itertools import chain, repeat
+from operator import is_not
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -106,7 +107,7 @@ def _refuse_directed(fix: str) -> ValueError:
 
 def _column(records: Iterable[Any], name: str) -> list[Any] | None:
     values = [record.get(name) for record in records]
-    return None if values.count(None) == len(values) else values
+    return values if any(map(is_not, values, repeat(None))) else None
 
 
 def _from_networkx(graph: Any, _: Weight) -> Parts:

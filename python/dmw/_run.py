@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any, Self
 
+from dmw import _core
 from dmw._checks import whole
 
 _BAR_DELAY = 1.0
@@ -19,7 +20,17 @@ class Run:
     ``describe`` gives the name of the space at a position, for error messages.
     """
 
-    __slots__ = ("_bar", "_due", "_end", "_progress", "_start", "describe", "report", "workers")
+    __slots__ = (
+        "_bar",
+        "_due",
+        "_end",
+        "_outer_workers",
+        "_progress",
+        "_start",
+        "describe",
+        "report",
+        "workers",
+    )
 
     def __init__(self, workers: int | None = None, progress: bool | None = None) -> None:
         if progress not in (None, True, False):
@@ -50,6 +61,24 @@ class Run:
             )
             yield
 
+    def advance(self, done: int, total: int | None) -> None:
+        """Show that ``done`` of the stretch's items are finished, if the core does not."""
+        if self.report:
+            if total is None and self._bar is not None:
+                self._bar.set_description_str(f"dmw, {done:,} so far", refresh=False)
+            self.report(done / total if total else 0.0)
+
+    def tick(self, _: float = 0.0) -> None:
+        """Redraw the bar, or show it if it is due."""
+        if self.report:
+            self.report(0.0)
+
+    def within(self) -> Run:
+        """A run for a piece of this one's work, which keeps the bar alive but does not fill it."""
+        inner = Run(self.workers, progress=False)
+        inner.report = self.tick
+        return inner
+
     def _report(self, done: float) -> None:
         if self._bar is None:
             if time.monotonic() < self._due or not (self._progress or _is_watched()):
@@ -64,9 +93,12 @@ class Run:
         self._bar.update(max(reached - self._bar.n, 0.0))
 
     def __enter__(self) -> Self:
+        # Readers and constructors that run meanwhile take no run of their own.
+        self._outer_workers = _core.set_workers(self.workers)
         return self
 
     def __exit__(self, failure: object, *_: object) -> None:
+        _core.set_workers(self._outer_workers)
         if failure is None and (self._progress or self._bar is not None):
             self.until(1.0)._report(1.0)
         if self._bar is not None:

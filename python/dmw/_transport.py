@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import closing
 from importlib.util import find_spec
-from threading import Event
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from dmw import _core
+from dmw import _core, _parallel
 from dmw._checks import Floats
 from dmw._run import Run
 from dmw.methods import Full
@@ -40,8 +40,6 @@ def terms(
     run: Run,
 ) -> list[list[float]]:
     """Each order's part of the distance of each pair. Every space is sampled once."""
-    from multiprocessing.pool import ThreadPool
-
     steps = run.steps(len(pairs) + 1)
     next(steps)
     laws = [
@@ -56,43 +54,9 @@ def terms(
     if len(pairs) == 1 and all(len(law.masses) <= _QUICK for side in laws for law in side):
         return [solve(pairs[0], run)]
 
-    workers = run.workers or _core.default_workers()
-    threads = max(1, min(workers, len(pairs)))
-    stop, found = Event(), []
-    # SciPy's and POT's solvers release the GIL but ignore signals, so they run on daemon threads
-    # while this one waits.
-    with ThreadPool(threads) as pool:
-        try:
-            results = pool.imap(
-                lambda pair: solve(pair, _until_set(stop, workers // threads)), pairs
-            )
-            for _ in steps:
-                found.append(_wait(results.next, run))
-        finally:
-            stop.set()
-    return found
-
-
-def _until_set(stop: Event, workers: int) -> Run:
-    def check(_: float) -> None:
-        if stop.is_set():
-            raise InterruptedError
-
-    run = Run(workers, progress=False)
-    run.report = check
-    return run
-
-
-def _wait(result: Callable[[float], list[float]], run: Run) -> list[float]:
-    from multiprocessing import TimeoutError as NotYet
-
-    while True:
-        if run.report:
-            run.report(0.0)
-        try:
-            return result(0.1)
-        except NotYet:
-            continue
+    # SciPy's and POT's solvers release the GIL but ignore signals, so this thread only waits.
+    with closing(_parallel.in_threads(solve, pairs, run)) as results:
+        return [next(results) for _ in steps]
 
 
 def _wasserstein(x: Law, y: Law, method: Full, run: Run) -> float:

@@ -3,18 +3,35 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
-from itertools import combinations, product
-from typing import Any
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from dmw import _checks, _core, _transport
+from dmw import _checks, _core, _pairs, _parallel
+from dmw._batch import Batch
 from dmw._checks import Floats
 from dmw._run import Run
-from dmw.methods import Full, Method, Normalize, Sliced, checked, compiled
-from dmw.sketches import Batch, Sketches, gather, sketched
+from dmw.collection import Collection, gather, in_memory, sketched
+from dmw.methods import Method, Normalize, Sliced, checked, compiled, has_sketch
+from dmw.sketches import Sketches, common_labelling
 from dmw.space import as_space
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+_Ready: TypeAlias = Sketches | Batch
+_Neighbours: TypeAlias = tuple[Floats, NDArray[np.int64]]
+
+# The side of a block of the matrix: in bytes of sketches, or in spaces if there are no sketches.
+_BLOCK_BYTES = 1 << 24
+_BLOCK_SPACES = 8
+
+# The blocks that an executor holds at a time.
+_WINDOW = 32
 
 
 def distance(
@@ -37,20 +54,30 @@ def distance(
     1.7
     """
     with Run(workers, progress) as run:
-        return math.fsum(terms(Batch.pair(x, y), [(0, 1)], checked(method), run)[0])
+        return math.fsum(_pairs.terms(Batch.pair(x, y), [(0, 1)], checked(method), run)[0])
 
 
 def pdist(
     spaces: Any,
     method: Method | None = None,
     *,
+    out: NDArray[Any] | None = None,
+    executor: Executor | None = None,
     workers: int | None = None,
     progress: bool | None = None,
 ) -> Floats:
     """The distances between all pairs, condensed as by ``scipy.spatial.distance.pdist``.
 
-    ``spaces`` is a list or dict of spaces or graphs, or :class:`Sketches`. ``method=None`` means
-    the sketches' own method, or else ``Sliced()``.
+    Parameters
+    ----------
+    spaces
+        :class:`Sketches`, or anything that :func:`sketch` takes.
+    method
+        ``None`` means the sketches' own method, or else ``Sliced()``.
+    out
+        The array to fill and return: float64 or float32, in C order. It may be a memory map.
+    executor, workers, progress
+        As in :func:`sketch`.
 
     Examples
     --------
@@ -59,11 +86,9 @@ def pdist(
     >>> squareform(pdist([nx.path_graph(n) for n in (5, 6, 9)])).shape
     (3, 3)
     """
-    method, (items,) = gather(method, spaces=spaces)
     with Run(workers, progress) as run:
-        if isinstance(items, Batch) and not has_sketch(method):
-            return pair_by_pair(items, combinations(range(len(items)), 2), method, run)
-        return between_sketches(sketched(items, method, run, 0.5), run.until(1.0))
+        method, (items,) = _prepare(method, run, executor, spaces=spaces)
+        return _matrix(method, items, None, out, run, executor)
 
 
 def cdist(
@@ -71,6 +96,8 @@ def cdist(
     ys: Any,
     method: Method | None = None,
     *,
+    out: NDArray[Any] | None = None,
+    executor: Executor | None = None,
     workers: int | None = None,
     progress: bool | None = None,
 ) -> Floats:
@@ -79,19 +106,55 @@ def cdist(
     Examples
     --------
     >>> import networkx as nx
-    >>> from dmw import sketch
-    >>> library = sketch([nx.path_graph(9), nx.star_graph(8)])
-    >>> int(cdist([nx.star_graph(7)], library).argmin())
-    1
+    >>> cdist([nx.star_graph(7)], [nx.path_graph(9), nx.star_graph(7)]).round(1)
+    array([[1.5, 0. ]])
     """
-    method, (rows, columns) = gather(method, xs=xs, ys=ys)
     with Run(workers, progress) as run:
-        if isinstance(rows, Batch) and isinstance(columns, Batch) and not has_sketch(method):
-            pairs = product(range(len(rows)), range(len(rows), len(rows) + len(columns)))
-            return pair_by_pair(rows + columns, pairs, method, run).reshape(len(rows), len(columns))
-        x, y = sketched(rows, method, run, 0.3).vectors, sketched(columns, method, run, 0.6).vectors
-        found = _core.cdist(x, y, compiled(method).segments(), method.p, run.until(1.0))
-        return found.reshape(len(x), len(y))
+        method, (rows, columns) = _prepare(method, run, executor, xs=xs, ys=ys)
+        return _matrix(method, rows, columns, out, run, executor)
+
+
+def nearest(
+    queries: Any,
+    collection: Any,
+    k: int,
+    method: Method | None = None,
+    *,
+    executor: Executor | None = None,
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> _Neighbours:
+    """The distances and the positions of each query's ``k`` nearest spaces in the collection.
+
+    Both arrays have a row for each query, nearest first, and ties go to the earlier position. The
+    search is exact, and never holds the whole matrix. A query that is in the collection finds
+    itself, at 0. The other arguments are as in :func:`pdist`.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from dmw import sketch
+    >>> library = sketch({"path": nx.path_graph(9), "star": nx.star_graph(8)})
+    >>> distances, positions = nearest([nx.star_graph(7)], library, k=1)
+    >>> library.names[positions[0, 0]]
+    'star'
+    """
+    k = _checks.whole("k", k, 1, 2**31)
+    with Run(workers, progress) as run:
+        method, (xs, ys) = _prepare(method, run, executor, queries=queries, collection=collection)
+        if k > len(ys):
+            raise ValueError(f"k is {k}, but the collection holds {len(ys)} spaces")
+        if executor is None and isinstance(xs, Sketches):
+            return _search(method, k, (xs, ys), run)
+        distances, positions = np.full((len(xs), k), np.inf), np.zeros((len(xs), k), np.int64)
+        blocks = _in_blocks(partial(_search, method, k), xs, ys, run, executor)
+        for rows, columns, (found, among) in blocks:
+            # Blocks come in the order of their columns, so a stable sort keeps the rule for ties.
+            found = np.hstack([distances[rows], found])
+            among = np.hstack([positions[rows], among + columns.start])
+            distances[rows], order = _least(found, k)
+            positions[rows] = np.take_along_axis(among, order, axis=1)
+        return distances, positions
 
 
 def gw_lower_bound(
@@ -125,51 +188,86 @@ def gw_lower_bound(
         )
 
 
-def has_sketch(method: Method) -> bool:
-    return not isinstance(method, Full) and (method.n_quantiles, method.n_samples) != (None, "all")
+def _prepare(
+    method: Method | None, run: Run, executor: Executor | None, **arguments: Any
+) -> tuple[Method, list[_Ready]]:
+    """The arguments as sketches, if the method has any. The rest of the bar is left to fill."""
+    method, items = gather(method, **arguments)
+    if not has_sketch(method):
+        return method, list(map(in_memory, items))
+    ready: dict[str, Sketches] = {}
+    for (name, given), item in zip(arguments.items(), items, strict=True):
+        is_repeat = (
+            ready and isinstance(item, Collection) and given is next(iter(arguments.values()))
+        )
+        until = 0.6 * (len(ready) + 1) / len(items)
+        ready[name] = (
+            next(iter(ready.values()))
+            if is_repeat
+            else sketched(item, method, run, until, executor)
+        )
+    common_labelling(ready)
+    run.until(1.0)
+    return method, list(ready.values())
 
 
-def between_sketches(sketches: Sketches, run: Run) -> Floats:
-    """The condensed distances."""
-    method = sketches.method
-    return _core.pdist(sketches.vectors, compiled(method).segments(), method.p, run)
-
-
-def rounding_error(sketches: Sketches) -> Floats:
-    """For each sketch, a bound on what rounding to float32 adds to its distances."""
-    segments, p = compiled(sketches.method).segments(), sketches.method.p
-    origin = np.zeros((1, sum(segments)), np.float32)
-    with Run(progress=False) as run:
-        return 3e-7 * _core.cdist(origin, sketches.vectors, segments, p, run)
-
-
-def pair_by_pair(
-    batch: Batch,
-    pairs: Iterable[tuple[int, int]],
-    method: Method,
-    run: Run,
-    streams: Iterable[int] | None = None,
+def _matrix(
+    method: Method, xs: _Ready, ys: _Ready | None, out: Any, run: Run, executor: Executor | None
 ) -> Floats:
-    """The distance of each pair of positions in ``batch``. See :func:`terms`."""
-    return np.array(list(map(math.fsum, terms(batch, list(pairs), method, run, streams))))
+    shape = _pairs.shape_of(xs, ys)
+    if out is not None:
+        _checks.output(out, shape)
+    if executor is None:
+        return _pairs.between(method, xs, ys, run, out)
+    matrix: Floats = _core.zeros(math.prod(shape)).reshape(shape) if out is None else out
+    for rows, columns, block in _in_blocks(partial(_block, method), xs, ys, run, executor):
+        if ys is not None:
+            matrix[rows, columns] = block
+            continue
+        for row, values in enumerate(block, rows.start):
+            first = max(columns.start, row + 1)
+            start = row * len(xs) - math.comb(row + 2, 2)
+            matrix[start + first : start + columns.stop] = values[first - columns.start :]
+    return matrix
 
 
-def terms(
-    batch: Batch,
-    pairs: Sequence[tuple[int, int]],
-    method: Method,
-    run: Run,
-    streams: Iterable[int] | None = None,
-) -> list[list[float]]:
-    """Each order's part of the distance of each pair, without keeping sketches.
+def _in_blocks(
+    function: Any, xs: _Ready, ys: _Ready | None, run: Run, executor: Executor | None
+) -> Iterator[tuple[slice, slice, Any]]:
+    """The rows, the columns and the result of each block; without ``ys``, of the upper triangle."""
+    others, side = xs if ys is None else ys, _BLOCK_SPACES
+    if isinstance(xs, Sketches):
+        side = min(max(_BLOCK_BYTES // (4 * xs._rows.dense.shape[1]), 1), 2048)
+    blocks = [
+        (slice(top, top + side), slice(left, min(left + side, len(others))))
+        for top in range(0, len(xs), side)
+        for left in range(top if ys is None else 0, len(others), side)
+    ]
+    tasks = ((xs[rows], others[columns]) for rows, columns in blocks)
+    results = (
+        (function(task, run.within()) for task in tasks)
+        if executor is None
+        else _parallel.on_executor(function, tasks, run, executor, _WINDOW)
+    )
+    with closing(results):
+        for done, (block, result) in enumerate(zip(blocks, results, strict=True), 1):
+            run.advance(done, len(blocks))
+            yield *block, result
 
-    ``Full`` samples each space on its entry of ``streams``; the others use the first of a pair's.
-    """
-    spaces = batch.on_streams(run, streams)
-    if isinstance(method, Full):
-        return _transport.terms(spaces, pairs, method, run)
-    found = []
-    for (i, j), _ in zip(pairs, run.steps(len(pairs)), strict=True):
-        run.describe = (batch.describe(i), batch.describe(j)).__getitem__
-        found.append(compiled(method).terms(spaces[i][0], spaces[j][0], spaces[i][1], run))
-    return found
+
+def _block(method: Method, pair: tuple[_Ready, _Ready], run: Run) -> Floats:
+    return _pairs.between(method, *pair, run)
+
+
+def _search(method: Method, k: int, pair: tuple[_Ready, _Ready], run: Run) -> _Neighbours:
+    (xs, ys), k = pair, min(k, len(pair[1]))
+    if not (isinstance(xs, Sketches) and isinstance(ys, Sketches)):
+        return _least(_block(method, pair, run), k)
+    segments = compiled(method).segments()
+    distances, positions = _core.nearest(xs._rows, ys._rows, k, segments, method.p, run)
+    return distances.reshape(-1, k), positions.reshape(-1, k)
+
+
+def _least(distances: Floats, k: int) -> _Neighbours:
+    order = np.argsort(distances, axis=1, kind="stable")[:, :k]
+    return np.take_along_axis(distances, order, axis=1), order

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dmw import _checks
 from dmw._checks import Floats
 from dmw._run import Run
+from dmw.collection import Collection, attribute_scale, gather, sketched
 from dmw.distances import cdist, pdist
-from dmw.methods import Method, compiled, sketching
+from dmw.methods import Fused, Method, Sketching, sketching
 from dmw.permutation import median_scale
-from dmw.sketches import Sketches, gather, sketched
+from dmw.sketches import Sketches
 
 try:
     from joblib import effective_n_jobs  # type: ignore[import-untyped, import-not-found, unused-ignore]
@@ -24,6 +25,7 @@ except ImportError:
 
 
 class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    method: Method | None
     n_jobs: int | None
 
     def __sklearn_tags__(self) -> Any:
@@ -34,8 +36,21 @@ class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     def _workers(self) -> int | None:
         return None if self.n_jobs is None else int(effective_n_jobs(self.n_jobs))
 
-    def _sketch(self, X: Any, method: Method | None) -> Sketches:
-        method, (items,) = gather(method, X=X)
+    def _learn_method(self, X: Any) -> Any:
+        """Set ``method_``, and return ``X`` in a form that can still be read."""
+        method, (items,) = gather(self.method, X=X)
+        if (
+            isinstance(method, Fused)
+            and method.attribute_scale is None
+            and isinstance(items, Collection)
+        ):
+            X = items.batch().spaces
+            method = replace(method, attribute_scale=attribute_scale(X))
+        self.method_: Sketching = sketching(method)
+        return items if isinstance(items, Sketches) else X
+
+    def _sketch(self, X: Any) -> Sketches:
+        method, (items,) = gather(self.method_, X=X)
         with Run(self._workers()) as run:
             return sketched(items, method, run, 1.0)
 
@@ -46,9 +61,15 @@ class DMWEmbedding(_Transformer):
     Parameters
     ----------
     method
-        ``None`` means the sketches' own method, or else ``Sliced()``.
+        ``None`` means the sketches' own method, or else ``Sliced()``. ``Fused`` gives a sparse
+        array, and a missing ``attribute_scale`` is learnt from the training spaces.
     n_jobs
         The number of threads. ``None`` uses all available cores, up to ``OMP_NUM_THREADS``.
+
+    Attributes
+    ----------
+    method_
+        The method, with anything that was learnt.
 
     Examples
     --------
@@ -62,20 +83,22 @@ class DMWEmbedding(_Transformer):
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: object = None) -> Self:
-        """Settle the method. Nothing is learnt from the data."""
-        self.method_ = sketching(gather(self.method, X=X)[0])
-        self._n_features_out = sum(compiled(self.method_).segments())
+        """Settle the method."""
+        self._learn_method(X)
         return self
 
-    def transform(self, X: Any) -> NDArray[np.float32]:
+    def transform(self, X: Any) -> Any:
         """A row for each space."""
         check_is_fitted(self)
-        return self._sketch(X, self.method_).vectors.copy()
+        return self._sketch(X).vectors.copy()
 
-    def fit_transform(self, X: Any, y: object = None) -> NDArray[np.float32]:
+    def fit_transform(self, X: Any, y: object = None) -> Any:
         """The same as ``fit(X).transform(X)``, but reads ``X`` once."""
-        sketches = self._sketch(X, self.method)
-        return self.fit(sketches).transform(sketches)
+        return self.transform(self._learn_method(X))
+
+    @property
+    def _n_features_out(self) -> int:
+        return int(self._sketch([]).vectors.shape[1])
 
 
 class DMWKernel(_Transformer):
@@ -88,7 +111,8 @@ class DMWKernel(_Transformer):
     ----------
     method
         ``None`` means the sketches' own method, or else ``Sliced()``. The kernel is positive
-        definite for a sketching method with p from 1 to 2, and any other is refused.
+        definite for a sketching method with p from 1 to 2, and any other is refused. A missing
+        ``attribute_scale`` of ``Fused`` is learnt from the training spaces.
     gamma
         How fast the kernel falls off.
     n_jobs
@@ -96,6 +120,8 @@ class DMWKernel(_Transformer):
 
     Attributes
     ----------
+    method_
+        The method, with anything that was learnt.
     sketches_
         The training sketches.
     scale_
@@ -127,7 +153,7 @@ class DMWKernel(_Transformer):
     def transform(self, X: Any) -> Floats:
         """A row for each space, and a column for each training space."""
         check_is_fitted(self)
-        sketches = self._sketch(X, self.sketches_.method)
+        sketches = self._sketch(X)
         return self._kernel(cdist(sketches, self.sketches_, workers=self._workers()))
 
     def fit_transform(self, X: Any, y: object = None) -> Floats:
@@ -138,16 +164,16 @@ class DMWKernel(_Transformer):
 
     def _fit(self, X: Any) -> Floats:
         _checks.positive("gamma", self.gamma)
-        method, (items,) = gather(self.method, X=X)
-        if sketching(method).p > 2:
+        X = self._learn_method(X)
+        if self.method_.p > 2:
             raise ValueError(
-                f"p is {method.p}; the kernel is known to be positive definite only up to 2"
+                f"p is {self.method_.p}; the kernel is known to be positive definite only up to 2"
             )
-        if not len(items):
+        self.sketches_ = self._sketch(X)
+        if not len(self.sketches_):
             raise ValueError("X is empty; the kernel needs at least one training space")
-        self.sketches_ = self._sketch(items, method)
         distances = pdist(self.sketches_, workers=self._workers())
-        self.scale_, self._n_features_out = median_scale(distances), len(items)
+        self.scale_, self._n_features_out = median_scale(distances), len(self.sketches_)
         return distances
 
     def _kernel(self, distances: Floats) -> Floats:

@@ -5,16 +5,21 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import combinations
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dmw import _checks, _core
+from dmw import _checks, _core, _plots
+from dmw._batch import Batch
 from dmw._checks import Floats, Indices
+from dmw._pairs import between, pair_by_pair, rounding_error
 from dmw._run import Run
-from dmw.distances import between_sketches, has_sketch, pair_by_pair, rounding_error
-from dmw.methods import Method
-from dmw.sketches import Batch, Sketches, gather, sketched
+from dmw.collection import gather, in_memory
+from dmw.methods import Full, Method, Sliced, has_sketch
+from dmw.sketches import Sketches
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +39,10 @@ class PermutationTestResult:
     statistic: float
     pvalue: float
     null_distribution: Floats = field(repr=False)
+
+    def plot(self) -> Figure:
+        """Draw the null distribution and the statistic. This needs the extra ``plot``."""
+        return _plots.null_distribution(self.null_distribution, self.statistic, self.pvalue)
 
 
 def two_sample_test(
@@ -60,7 +69,8 @@ def two_sample_test(
     >>> two_sample_test(rings, tangles).pvalue < 0.01
     True
     """
-    method, (x, y) = gather(method, xs=xs, ys=ys)
+    method, arguments = gather(method, xs=xs, ys=ys)
+    x, y = map(in_memory, arguments)
     for name, group in ("xs", x), ("ys", y):
         if not len(group):
             raise ValueError(f"{name} is empty; each group needs at least one space")
@@ -69,7 +79,10 @@ def two_sample_test(
         if isinstance(x, Batch) and isinstance(y, Batch):
             pooled: Batch | Sketches = x + y
         else:
-            pooled = Sketches.concatenate(sketched(group, method, run, 0.3) for group in (x, y))
+            pooled = Sketches.concatenate(
+                group if isinstance(group, Sketches) else group.sketch(method, run.until(0.3))
+                for group in (x, y)
+            )
         return _test(pooled, groups, np.zeros_like(groups), method, n_resamples, seed, run)
 
 
@@ -105,7 +118,8 @@ def k_sample_test(
     >>> k_sample_test(graphs, np.repeat(["path", "ring", "star"], 6)).pvalue < 0.01
     True
     """
-    method, (items,) = gather(method, spaces=spaces)
+    method, (argument,) = gather(method, spaces=spaces)
+    items = in_memory(argument)
     numbers = _numbered("groups", groups, items)
     layers = np.zeros_like(numbers) if strata is None else _numbered("strata", strata, items)
     if len(set(zip(layers, numbers, strict=True))) == len(set(layers)):
@@ -180,7 +194,8 @@ def _distances(items: Batch | Sketches, method: Method, seed: int, run: Run) -> 
     if isinstance(items, Batch) and not has_sketch(method):
         pairs = combinations(range(len(items)), 2)
         distances = pair_by_pair(items, pairs, method, run.until(0.9), _own_streams(items, seed))
-        if method.n_samples == "all":  # Between equal laws, a rounding error's worth of mass moves.
+        if isinstance(method, Sliced | Full) and method.n_samples == "all":
+            # Between equal laws, a rounding error's worth of mass moves.
             size = 1.0 if method.normalize else max(space.diameter for space in items.spaces)
             distances[distances <= size * 1e-13 ** (1 / method.p)] = 0
         return distances
@@ -192,7 +207,7 @@ def _distances(items: Batch | Sketches, method: Method, seed: int, run: Run) -> 
         else items.sketch(method, run.until(0.6), _own_streams(items, seed))
     )
     distances, errors, start = (
-        between_sketches(sketches, run.until(0.8)),
+        between(method, sketches, None, run.until(0.8)),
         rounding_error(sketches),
         0,
     )

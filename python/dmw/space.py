@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from dmw import _checks, _core, _graphs, _shapes
+from dmw import _checks, _core, _features, _graphs, _shapes
 from dmw._checks import Floats, Indices
 from dmw._graphs import Nodes, Weight
 from dmw._run import Run
@@ -29,7 +29,7 @@ class Space:
     measure
         ``None`` for equal masses, or a mass for each point. Masses are scaled to sum to 1.
     labels, attributes
-        A string or an integer, and a vector of reals, for each point.
+        A string or an integer, and a vector of reals, for each point. :class:`Fused` reads them.
     disconnected
         What to do when some nodes have no path between them. ``"far"`` puts such pairs at the
         largest finite distance plus the longest edge of a minimum spanning forest (at 2 if there
@@ -371,7 +371,7 @@ def from_indexed_edges(
                 f"the graph is disconnected: the largest of its {len(sizes)} components has "
                 f"{sizes.max()} of the {len(nodes)} nodes; pass disconnected='far' or 'largest'"
             )
-        labels, attributes = _features(len(nodes), labels, attributes)
+        labels, attributes = _features.checked(len(nodes), labels, attributes)
         graph, kept = graph.largest_component(masses)
         nodes = (
             tuple(nodes[i] for i in kept) if isinstance(nodes, tuple) else np.asarray(nodes)[kept]
@@ -416,7 +416,7 @@ def _assemble(
     space._nodes = range(len(core)) if nodes is None else nodes
     if isinstance(nodes, np.ndarray):
         _checks.frozen(nodes)
-    space._labels, space._attributes = _features(len(core), labels, attributes)
+    space._labels, space._attributes = _features.checked(len(core), labels, attributes)
     return space
 
 
@@ -429,33 +429,6 @@ def _masses(measure: Any) -> Floats | None:
     if isinstance(measure, str | dict):
         raise ValueError(f"measure is {measure!r:.40}; here it must be None or an array of masses")
     return None if measure is None else _checks.floats("measure", measure, 1)
-
-
-def _features(
-    count: int, labels: Any, attributes: Any
-) -> tuple[NDArray[Any] | None, Floats | None]:
-    """Checked, read-only copies."""
-    if labels is not None:
-        # As objects, a mixed list keeps 1 apart from "1".
-        is_mixed = isinstance(labels, list | tuple) and len(set(map(type, labels))) > 1
-        labels = np.array(labels, object) if is_mixed else _checks.array("labels", labels).copy()
-        if labels.shape != (count,):
-            raise ValueError(
-                f"labels has shape {labels.shape}; it needs one for each of {count} points"
-            )
-        if labels.dtype.kind not in "biuUT":
-            for index, label in enumerate(labels.tolist()):
-                if not isinstance(label, str | int | np.integer) and not (
-                    isinstance(label, float) and label.is_integer()
-                ):
-                    raise TypeError(f"labels[{index}] is {label!r}; labels are strings or integers")
-        _checks.frozen(labels)
-    if attributes is not None:
-        attributes = _checks.finite("attributes", _checks.floats("attributes", attributes, 1, 2))
-        if len(attributes) != count:
-            raise ValueError(f"attributes has {len(attributes)} rows for {count} points")
-        attributes = _checks.frozen(attributes.reshape(count, -1).copy())
-    return labels, attributes
 
 
 def _ask(function: Callable[..., ArrayLike], i: NDArray[np.int64], j: NDArray[np.int64]) -> Floats:

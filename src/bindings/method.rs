@@ -1,20 +1,20 @@
-//! Methods, and the comparison of their sketches.
+//! Methods, and the bound on GW.
 
 use std::any::Any;
+use std::sync::Arc;
 
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
+use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
 use super::run::{Run, execute};
 use super::sampler::{PySampler, Reals, normalization};
 use super::space::PySpace;
-use super::values;
-use crate::sketch::{self, DirectionLaw, Layout, Method, Profile, Sliced, SlicedOptions};
-use crate::{bound, compare};
+use crate::bound;
+use crate::sketch::{self, DirectionLaw, Method, Profile, Sliced, SlicedOptions};
 
 #[pyclass(frozen, name = "Method", module = "dmw._core")]
-pub struct PyMethod(Box<dyn Method>);
+pub struct PyMethod(pub Arc<dyn Method>);
 
 #[pymethods]
 impl PyMethod {
@@ -35,7 +35,7 @@ impl PyMethod {
             other => return Err(PyValueError::new_err(format!("no direction law {other:?}"))),
         };
         let options = SlicedOptions { weights, p, n_projections, n_quantiles, directions };
-        Ok(Self(Box::new(execute(py, |context| Sliced::new(sampler.0.clone(), options, context))?)))
+        Ok(Self(Arc::new(execute(py, |context| Sliced::new(sampler.0.clone(), options, context))?)))
     }
 
     #[staticmethod]
@@ -46,7 +46,7 @@ impl PyMethod {
         normalize: Option<&str>,
         seed: u64,
     ) -> PyResult<Self> {
-        Ok(Self(Box::new(Profile {
+        Ok(Self(Arc::new(Profile {
             p,
             n_quantiles,
             n_samples,
@@ -86,41 +86,6 @@ impl PyMethod {
     ) -> PyResult<Vec<f64>> {
         run.execute(py, |context| self.0.terms([&x.space, &y.space], stream, context))
     }
-}
-
-#[pyfunction]
-pub fn terms(
-    x: PyReadonlyArray1<f32>,
-    y: PyReadonlyArray1<f32>,
-    segments: Vec<usize>,
-    p: f64,
-) -> PyResult<Vec<f64>> {
-    Ok(Layout { p, segments }.terms(values(&x)?, values(&y)?))
-}
-
-#[pyfunction]
-pub fn pdist<'py>(
-    py: Python<'py>,
-    vectors: PyReadonlyArray2<f32>,
-    segments: Vec<usize>,
-    p: f64,
-    run: Run,
-) -> PyResult<Reals<'py>> {
-    let (vectors, layout) = (values(&vectors)?, Layout { p, segments });
-    Ok(run.execute(py, |context| compare::pdist(vectors, &layout, context))?.into_pyarray(py))
-}
-
-#[pyfunction]
-pub fn cdist<'py>(
-    py: Python<'py>,
-    xs: PyReadonlyArray2<f32>,
-    ys: PyReadonlyArray2<f32>,
-    segments: Vec<usize>,
-    p: f64,
-    run: Run,
-) -> PyResult<Reals<'py>> {
-    let (xs, ys, layout) = (values(&xs)?, values(&ys)?, Layout { p, segments });
-    Ok(run.execute(py, |context| compare::cdist(xs, ys, &layout, context))?.into_pyarray(py))
 }
 
 #[pyfunction]

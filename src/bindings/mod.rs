@@ -1,5 +1,7 @@
 //! The `dmw._core` extension module. It converts and forwards; `python/dmw/_core.pyi` types it.
 
+mod compare;
+mod fused;
 mod graph;
 mod method;
 mod run;
@@ -16,11 +18,15 @@ use pyo3::prelude::*;
 #[pymodule(name = "_core")]
 mod core_module {
     #[pymodule_export]
+    use super::compare::{fill_distances, nearest, zeros};
+    #[pymodule_export]
+    use super::fused::PyFused;
+    #[pymodule_export]
     use super::graph::{PyGraph, index_nodes};
     #[pymodule_export]
-    use super::method::{PyMethod, cdist, gw_lower_bound, pdist, terms};
+    use super::method::{PyMethod, gw_lower_bound};
     #[pymodule_export]
-    use super::run::default_workers;
+    use super::run::{default_workers, set_workers};
     #[pymodule_export]
     use super::sampler::PySampler;
     #[pymodule_export]
@@ -31,6 +37,9 @@ mod core_module {
     use super::transport::{
         costs, entropic_cost, mmd_statistics, shortlist, wasserstein_on_a_line,
     };
+
+    #[pymodule_export]
+    const COLOUR_COLUMNS: usize = crate::sketch::COLOUR_COLUMNS;
 
     #[pymodule_export]
     #[allow(non_upper_case_globals)]

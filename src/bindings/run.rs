@@ -1,5 +1,6 @@
 //! Runs the core without the GIL, and turns its failures into Python exceptions.
 
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
@@ -7,6 +8,11 @@ use pyo3::prelude::*;
 
 use crate::Error;
 use crate::runtime::{self, Context};
+
+thread_local! {
+    /// The threads for this thread's calls that name no number.
+    static WORKERS: Cell<Option<usize>> = const { Cell::new(None) };
+}
 
 /// The settings of one call, read from a `dmw._run.Run`.
 #[derive(Default, FromPyObject)]
@@ -24,7 +30,7 @@ impl Run {
         py: Python,
         job: impl FnOnce(&Context) -> crate::Result<T> + Send,
     ) -> PyResult<T> {
-        let workers = self.workers.unwrap_or_else(runtime::default_workers);
+        let workers = self.workers.unwrap_or_else(default_workers);
         let monitor = |done: f64| {
             Python::attach(|py| {
                 py.check_signals()?;
@@ -66,7 +72,13 @@ pub fn execute<T: Send>(
 
 #[pyfunction]
 pub fn default_workers() -> usize {
-    runtime::default_workers()
+    WORKERS.get().unwrap_or_else(runtime::default_workers)
+}
+
+/// Sets this thread's default, and returns the previous setting.
+#[pyfunction]
+pub fn set_workers(workers: Option<usize>) -> Option<usize> {
+    WORKERS.replace(workers)
 }
 
 /// Carries a Python exception through the core.

@@ -141,6 +141,10 @@ impl PySpace {
         self.space.measure().uneven().map(|masses| PyArray1::from_slice(py, masses))
     }
 
+    fn is_uniform(&self) -> bool {
+        self.space.measure().uneven().is_none()
+    }
+
     fn is_ordered(&self) -> bool {
         self.space.is_ordered()
     }

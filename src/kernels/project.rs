@@ -44,3 +44,29 @@ fn project_all<S: Simd>(
         }
     }
 }
+
+/// Fills the first rows of `tile`, one for each pair of points: the pair's distance, plus the
+/// first point's entry in the first list of offsets, plus the second's in the second.
+pub fn shift(
+    level: Level,
+    distances: &[f32],
+    pairs: &[[u32; 2]],
+    offsets: [&[[f32; LANES]]; 2],
+    tile: &mut [Row],
+) {
+    dispatch!(level, simd => shift_all(simd, distances, pairs, offsets, tile));
+}
+
+#[simd]
+fn shift_all<S: Simd>(
+    simd: S,
+    distances: &[f32],
+    pairs: &[[u32; 2]],
+    offsets: [&[[f32; LANES]]; 2],
+    tile: &mut [Row],
+) {
+    for ((row, &distance), &[a, b]) in tile.iter_mut().zip(distances).zip(pairs) {
+        let first = f32x8::load_array_ref(simd, &offsets[0][a as usize]);
+        *row = Row::encode(first + f32x8::load_array_ref(simd, &offsets[1][b as usize]) + distance);
+    }
+}

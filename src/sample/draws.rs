@@ -53,16 +53,18 @@ impl<'a> Draws<'a> {
         if sampling.balanced
             && let Some(urn) = view.canonical_urn(context)?
         {
-            let key = sampling.shared_key();
-            let coordinate = |position| Sobol::new(key.with(position as u64), position);
-            return Ok(Self {
-                urn,
-                streams: Streams::Balanced((0..order).map(coordinate).collect()),
-            });
+            return Ok(Self::along(urn, sampling, order));
         }
         let key = sampling.own_key(view, context)?;
         let keys = (0..order as u64).map(|position| key.with(position)).collect();
         Ok(Self { urn: view.listed_urn()?, streams: Streams::Independent(keys) })
+    }
+
+    /// Balanced tuples from an urn whose order owes nothing to how the points were listed.
+    pub fn along(urn: &'a Urn, sampling: Sampling, order: usize) -> Self {
+        let key = sampling.shared_key();
+        let coordinate = |position| Sobol::new(key.with(position as u64), position);
+        Self { urn, streams: Streams::Balanced((0..order).map(coordinate).collect()) }
     }
 
     /// The point at one position of each tuple of a batch.

@@ -6,6 +6,7 @@ mod population;
 mod sampler;
 mod scale;
 mod sobol;
+mod tuples;
 
 use std::ops::Range;
 
@@ -13,9 +14,9 @@ pub use draws::{Draws, Sampling};
 pub use population::Population;
 pub use sampler::{Sampler, Samples};
 pub use scale::{Normalize, check_range};
+pub use tuples::{Tuples, tuples};
 
 use crate::Result;
-use crate::error::ensure;
 use crate::kernels::points::{Query, pair_count, pairs};
 use crate::kernels::{BATCH, Column};
 use crate::law::{greater, range};
@@ -26,9 +27,6 @@ const WHAT: &str = "the sampled distances";
 
 /// The most distances kept when each is cheap to find again. Larger samples are streamed.
 const STORE_LIMIT: usize = 1 << 23;
-
-/// The most distances in a sample that needs searches or an oracle, and so is always kept.
-const COSTLY_LIMIT: usize = 1 << 27;
 
 /// The distance vectors of `count` tuples, scaled and rounded to `f32`, in batches of columns.
 ///
@@ -88,7 +86,7 @@ impl<'a> Sample<'a> {
         context: &Context,
     ) -> Result<Self> {
         let Some(lookup) = view.geometry().as_lookup() else {
-            let distances = distances(view, sampling, (count, order), context)?;
+            let distances = tuples(view, sampling, (count, order), context)?.distances;
             return Self::of(&distances, order, scale, range(&distances).1 * scale);
         };
         let draws = Draws::new(view, sampling, order, &context.part(0.5))?;
@@ -186,26 +184,4 @@ pub struct Reading<'a> {
     pub stride: usize,
     /// The largest entry that has yet to pass [`check_range`], or 0.
     pub largest: f64,
-}
-
-/// The unscaled distance vectors of a whole sample, asked for in one batch.
-pub fn distances(
-    view: &View,
-    sampling: Sampling,
-    (count, order): (usize, usize),
-    context: &Context,
-) -> Result<Vec<f64>> {
-    let (geometry, total) = (view.geometry(), count * pair_count(order));
-    ensure!(
-        total <= COSTLY_LIMIT,
-        "{count} tuples of {order} points need {total} distances; for a large graph or an oracle \
-         the limit is {COSTLY_LIMIT}, so lower n_samples or the highest order"
-    );
-    if geometry.prefers_rows(count, order, pools::row_count(count, order), &context.part(0.2))? {
-        return pools::distances(view, sampling, (count, order), context);
-    }
-    let points = Draws::new(view, sampling, order, &context.part(0.0))?.tuples(count, order)?;
-    let mut distances = memory::zeroed(total, WHAT)?;
-    geometry.tuples(&points, order, &mut distances, context)?;
-    Ok(distances)
 }

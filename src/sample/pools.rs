@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use super::sobol::Sobol;
-use super::{Sampling, WHAT};
+use super::{Sampling, Tuples, WHAT};
 use crate::Result;
 use crate::graph::tuples_from_rows;
 use crate::kernels::points::{Norm, pair_count};
@@ -32,13 +32,13 @@ pub fn row_count(count: usize, order: usize) -> usize {
     LANDMARKS + (order - 1) * pool_len(count)
 }
 
-/// The distance vectors of `count` tuples of `order` points.
-pub fn distances(
+/// Draws and measures `count` tuples of `order` points.
+pub fn tuples(
     view: &View,
     sampling: Sampling,
     (count, order): (usize, usize),
     context: &Context,
-) -> Result<Vec<f64>> {
+) -> Result<Tuples> {
     let key = sampling.own_key(view, context)?.named("pools");
     let pools = stand_ins(view, key, (count, order), &context.part(0.05))?;
     let mut points = memory::zeroed::<u32>(count * order, WHAT)?;
@@ -49,11 +49,11 @@ pub fn distances(
         }
     }
 
-    let mut out = memory::zeroed(count * pair_count(order), WHAT)?;
-    tuples_from_rows(&points, order, &mut out, |sources, visit| {
+    let mut distances = memory::zeroed(count * pair_count(order), WHAT)?;
+    tuples_from_rows(&points, order, &mut distances, |sources, visit| {
         view.geometry().rows(sources, context, visit)
     })?;
-    Ok(out)
+    Ok(Tuples { points, distances })
 }
 
 /// For each position, the stand-in of each candidate, in curve order. The last position needs no

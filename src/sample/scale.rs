@@ -1,6 +1,6 @@
 //! Normalisation, and the range of distances that `f32` can carry.
 
-use super::{Sampling, distances};
+use super::{Sampling, tuples};
 use crate::Result;
 use crate::error::ensure;
 use crate::runtime::Context;
@@ -36,7 +36,7 @@ impl Normalize {
 fn estimate_mean(view: &View, context: &Context) -> Result<f64> {
     let sampling = Sampling { balanced: true, seed: 0, stream: u64::MAX };
     let shape = if view.geometry().as_lookup().is_some() { (1 << 18, 2) } else { (4096, 6) };
-    let distances = distances(view, sampling, shape, context)?;
+    let distances = tuples(view, sampling, shape, context)?.distances;
     Ok(distances.iter().sum::<f64>() / distances.len() as f64)
 }
 

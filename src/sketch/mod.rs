@@ -1,9 +1,13 @@
 //! Methods: each turns a space into a vector of fixed length, its *sketch*.
 
+mod fused;
 mod profile;
+mod rows;
 mod sliced;
 
+pub use fused::{COLOUR_COLUMNS, Features, Fused, FusedOptions};
 pub use profile::Profile;
+pub use rows::{Histograms, Rows};
 pub use sliced::{DirectionLaw, Sliced, SlicedOptions};
 
 use std::any::Any;
@@ -11,7 +15,7 @@ use std::any::Any;
 use crate::Result;
 use crate::kernels::{Level, norms};
 use crate::runtime::{Context, memory};
-use crate::space::{Space, map_spaces};
+use crate::space::{Space, View, map_spaces};
 
 /// How sketches are compared: by the sum, over consecutive segments, of the ℓₚ distance.
 /// Weights are already folded into the vectors.
@@ -55,7 +59,7 @@ pub trait Method: Any + Send + Sync {
     fn work(&self, space: &Space) -> f64;
 
     /// Writes the sketch of one space.
-    fn write(&self, space: &Space, stream: u64, out: &mut [f32], context: &Context) -> Result<()>;
+    fn write(&self, view: &View, stream: u64, out: &mut [f32], context: &Context) -> Result<()>;
 
     /// Each segment's part of the distance between two spaces.
     fn terms(&self, pair: [&Space; 2], stream: u64, context: &Context) -> Result<Vec<f64>> {
@@ -75,7 +79,7 @@ pub fn sketch(
     let jobs = rows.map(|(&(space, stream), out)| (space, (stream, out)));
     let work = |space: &Space| method.work(space);
     map_spaces(jobs, work, context, |space, (stream, out), context| {
-        method.write(space, stream, out, context)
+        method.write(&space.view(&context.part(0.1))?, stream, out, context)
     })?;
     Ok(vectors)
 }

@@ -97,10 +97,9 @@ impl Method for Profile {
         rows as f64 * (space.geometry().row_cost() + 5.0 * len as f64)
     }
 
-    fn write(&self, space: &Space, stream: u64, out: &mut [f32], context: &Context) -> Result<()> {
-        let view = space.view(&context.part(0.05))?;
-        let entries = self.entries(&view, stream, &context.part(0.9))?;
-        let scale = self.normalize.scale(&view, context)?;
+    fn write(&self, view: &View, stream: u64, out: &mut [f32], context: &Context) -> Result<()> {
+        let entries = self.entries(view, stream, &context.part(0.9))?;
+        let scale = self.normalize.scale(view, context)?;
         // Entries are also tiny when one point has nearly all the mass, which is no fault.
         let largest = range(&entries).1 * scale;
         if check_range(largest).is_err() {

@@ -10,6 +10,7 @@ mod points;
 mod table;
 mod view;
 
+use std::any::Any;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
@@ -22,6 +23,7 @@ pub use table::Table;
 pub use view::View;
 
 use crate::Result;
+use crate::graph::Graph;
 use crate::random::Key;
 use crate::runtime::{Context, Task, cached};
 
@@ -39,6 +41,7 @@ pub struct Space {
     fingerprint: OnceLock<Key>,
     diameter: OnceLock<f64>,
     mean: OnceLock<f64>,
+    is_ordered: OnceLock<()>,
     listed_urn: OnceLock<Urn>,
     canonical_urn: OnceLock<Option<Urn>>,
     histogram: OnceLock<Option<Law>>,
@@ -79,6 +82,7 @@ impl Space {
             fingerprint: OnceLock::new(),
             diameter: OnceLock::new(),
             mean: OnceLock::new(),
+            is_ordered: OnceLock::new(),
             listed_urn: OnceLock::new(),
             canonical_urn: OnceLock::new(),
             histogram: OnceLock::new(),
@@ -88,6 +92,12 @@ impl Space {
     /// The geometry as it was given.
     pub fn geometry(&self) -> &dyn Geometry {
         &*self.geometry
+    }
+
+    /// The graph whose paths give the distances, if there is one.
+    pub fn graph(&self) -> Option<&Graph> {
+        let network: Option<&Network> = (self.geometry() as &dyn Any).downcast_ref();
+        network.map(|network| network.paths().graph())
     }
 
     /// The measure.
@@ -118,7 +128,7 @@ impl Space {
 
     /// Whether it has been given a canonical order.
     pub fn is_ordered(&self) -> bool {
-        matches!(self.canonical_urn.get(), Some(Some(_)))
+        self.is_ordered.get().is_some()
     }
 
     /// A hash of the geometry and the measure.

@@ -88,14 +88,24 @@ impl<'a> View<'a> {
     /// Draws along the [canonical order](ordering), if the space is small enough to have one.
     /// Spaces may share the numbers that they feed to it.
     pub fn canonical_urn(&self, context: &Context) -> Result<Option<&'a Urn>> {
-        let compute = || match self.geometry.as_lookup().filter(|lookup| lookup.can_order()) {
-            Some(lookup) => {
-                let sequence = ordering::canonical(self, lookup, context)?;
-                Urn::new(self.measure(), Some(sequence)).map(Some)
-            }
-            None => Ok(None),
-        };
+        let compute = || self.marked_urn(&[], &[], context);
         cached(&self.space.canonical_urn, compute).map(Option::as_ref)
+    }
+
+    /// [`canonical_urn`](Self::canonical_urn) for points that carry features. Points of different
+    /// `marks` are never taken as equivalent, and those of one of the `groups` stand together.
+    pub fn marked_urn(
+        &self,
+        groups: &[u64],
+        marks: &[u64],
+        context: &Context,
+    ) -> Result<Option<Urn>> {
+        let Some(lookup) = self.geometry.as_lookup().filter(|lookup| lookup.can_order()) else {
+            return Ok(None);
+        };
+        let sequence = ordering::canonical(self, lookup, (groups, marks), context)?;
+        self.space.is_ordered.get_or_init(|| ());
+        Urn::new(self.measure(), Some(sequence)).map(Some)
     }
 
     /// The exact law of the distance between two independent points, if it is cheap.

@@ -14,7 +14,7 @@ use crate::error::ensure;
 use crate::kernels::points::row_major;
 use crate::runtime::Context;
 use crate::sample::Sampler;
-use crate::space::Space;
+use crate::space::{Space, View};
 
 /// Order 2 has one direction, so it keeps this many times as many blocks.
 const PAIR_BLOCK_FACTOR: usize = 8;
@@ -131,11 +131,10 @@ impl Method for Sliced {
         self.scales.iter().map(of_scale).sum()
     }
 
-    fn write(&self, space: &Space, stream: u64, out: &mut [f32], context: &Context) -> Result<()> {
-        let view = space.view(&context.part(0.1))?;
+    fn write(&self, view: &View, stream: u64, out: &mut [f32], context: &Context) -> Result<()> {
         match self.sampler.n_samples {
-            Some(count) => self.write_sampled(&view, count, stream, out, context),
-            None => self.write_enumerated(&view, out, context),
+            Some(count) => self.write_sampled(view, count, stream, out, context),
+            None => self.write_enumerated(view, out, context),
         }
     }
 

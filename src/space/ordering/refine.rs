@@ -26,6 +26,7 @@ const BUDGET: f64 = 6e7;
 struct Partition<'a> {
     lookup: &'a dyn Lookup,
     measure: &'a Measure,
+    marks: &'a [u64],
     /// The cells, one after another. A cell is known by where it starts.
     points: Vec<u32>,
     sizes: Vec<u32>,
@@ -37,15 +38,17 @@ struct Partition<'a> {
     is_queued: Vec<bool>,
 }
 
-/// The support, by rank. `spreads` are the points' mean squared distances.
+/// The support, by rank. `spreads` are the points' mean squared distances. Any `marks` are hashes
+/// of what else tells them apart.
 pub fn rank(
     view: &View,
     lookup: &dyn Lookup,
     spreads: &[f64],
+    marks: &[u64],
     context: &Context,
 ) -> Result<Vec<u32>> {
     let measure = view.measure();
-    let mut partition = Partition::new(lookup, measure, measure.support()?);
+    let mut partition = Partition::new(lookup, measure, marks, measure.support()?);
     let masses =
         || partition.points.iter().map(|&point| (measure.mass(point), spreads[point as usize]));
     let mean_spread = masses().map(|(mass, spread)| mass * spread).sum::<f64>()
@@ -60,6 +63,11 @@ pub fn rank(
     keys.clear();
     keys.extend(partition.active.iter().map(|&point| measure.mass(point)));
     partition.split(&keys, TOLERANCE);
+    if !marks.is_empty() {
+        keys.clear();
+        keys.extend(partition.active.iter().map(|&point| marks[point as usize] as f64));
+        partition.split(&keys, 0.0);
+    }
 
     // Among equivalent points any choice is right. Among others the listing must not decide.
     let lottery = || Ok(view.space().fingerprint(context)?.named("ties"));
@@ -94,11 +102,17 @@ pub fn rank(
 }
 
 impl<'a> Partition<'a> {
-    fn new(lookup: &'a dyn Lookup, measure: &'a Measure, points: Vec<u32>) -> Self {
+    fn new(
+        lookup: &'a dyn Lookup,
+        measure: &'a Measure,
+        marks: &'a [u64],
+        points: Vec<u32>,
+    ) -> Self {
         let len = points.len();
         let mut partition = Self {
             lookup,
             measure,
+            marks,
             points,
             sizes: vec![0; len],
             open: Vec::new(),
@@ -120,6 +134,7 @@ impl<'a> Partition<'a> {
         let (first, others) = (self.points[start], &self.points[start + 1..start + size]);
         let is_twin = |&other: &u32| {
             (self.measure.mass(first) - self.measure.mass(other)).abs() <= TOLERANCE
+                && self.marks.get(first as usize) == self.marks.get(other as usize)
                 && self.lookup.are_twins(first, other)
         };
         if others.iter().all(is_twin) {

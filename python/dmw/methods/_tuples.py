@@ -1,4 +1,4 @@
-"""Methods: the only place where parameters live."""
+"""The methods that compare laws of distance vectors."""
 
 from __future__ import annotations
 
@@ -12,13 +12,13 @@ import numpy as np
 
 from dmw import _checks, _core
 from dmw._checks import Floats
+from dmw.methods import _fields
+from dmw.methods._fields import Normalize
 from dmw.space import Space, as_space
 
-Normalize: TypeAlias = Literal["diameter", "mean"] | None
 OrderWeights: TypeAlias = Literal["inverse", "sqrt_inverse", "uniform"] | Sequence[float]
 
 MAX_ORDER = 128
-MAX_SAMPLES = 10**8
 
 _WEIGHT_POWERS = {"inverse": -1.0, "sqrt_inverse": -0.5, "uniform": 0.0}
 
@@ -52,8 +52,11 @@ class _Tuples:
         values = self._sampler().vectors(as_space(space, "space")._core, order)
         return values.reshape(-1, math.comb(order, 2))
 
-    def _sampler(self) -> _core.Sampler:
-        count, is_balanced = _count(self.n_samples), self.sampling == "balanced"
+    def _parts(self) -> list[int | str]:
+        return list(self.orders)
+
+    def _sampler(self, boost: int = 1) -> _core.Sampler:
+        count, is_balanced = _fields.count(self.n_samples, boost), self.sampling == "balanced"
         return _core.Sampler(self.orders, count, is_balanced, self.normalize, self.seed)
 
     def _checked_orders(self) -> dict[str, Any]:
@@ -122,7 +125,7 @@ class Sliced(_Tuples):
 
     def __post_init__(self) -> None:
         _checks.choice("directions", self.directions, "orthogonal", "sphere", "dual")
-        _settle(
+        _fields.settle(
             self,
             **self._checked_orders(),
             n_projections=_checks.whole("n_projections", self.n_projections, 1, 10**6),
@@ -134,11 +137,19 @@ class Sliced(_Tuples):
     def projections(self, order: int) -> Floats:
         """The (L, N) directions used for one order. They depend on the method alone."""
         order = _checks.whole("order", order, 2, MAX_ORDER)
-        return compiled(self).projections(order).reshape(-1, math.comb(order, 2))
+        return self._compile(1).projections(order).reshape(-1, math.comb(order, 2))
 
-    def _compile(self) -> _core.Method:
+    def _directions(self) -> Floats:
+        return np.concatenate([self.projections(order).ravel() for order in self.orders])
+
+    def _blocks(self) -> list[int]:
+        sizes = zip(self._compile(1).segments(), self.orders, strict=True)
+        return [length // len(self.projections(order)) for length, order in sizes]
+
+    @lru_cache(maxsize=32)  # noqa: B019 (equal methods share their directions)
+    def _compile(self, boost: int) -> _core.Method:
         return _core.Method.sliced(
-            self._sampler(),
+            self._sampler(boost),
             self.weights,
             self.p,
             self.n_projections,
@@ -192,105 +203,9 @@ class Full(_Tuples):
         epsilon = None if self.epsilon is None else _checks.positive("epsilon", self.epsilon)
         if epsilon is not None and not 1e-9 <= epsilon <= 1e9:
             raise ValueError(f"epsilon is {epsilon!r}; it must be from 1e-9 to 1e9, or None")
-        _settle(self, **self._checked_orders(), epsilon=epsilon)
+        _fields.settle(self, **self._checked_orders(), epsilon=epsilon)
         if self.p > 16:
             raise ValueError(f"p is {self.p}; above 16, transport costs span more than a float can")
-
-
-@dataclass(frozen=True)
-class Profile:
-    """The law of the points' own distance laws. It follows GW more closely than ``Sliced``.
-
-    Each point gets Q block means of the quantile function of its distance to a random point.
-    Each of those Q columns then gets Q block means of its own quantile function. Over the Q * Q
-    entries::
-
-        distance = (mean of |difference| ** p) ** (1 / p)
-
-    When it is exact this uses no randomness, and is at most GW_p up to rounding.
-
-    Parameters
-    ----------
-    p
-        The exponent, at least 1.
-    n_quantiles
-        Q, up to 1,024.
-    n_samples
-        Spaces of up to this many points are done exactly, as are all with ``"all"``. From a
-        larger space this many points are drawn by the measure, each with all its distances.
-    normalize
-        Divide each space's distances by its ``"diameter"`` or its ``"mean"`` distance.
-    seed
-        Fixes the points drawn.
-
-    Examples
-    --------
-    >>> from dmw import Space, distance
-    >>> distance(Space.from_distances([1.0]), Space.from_distances([4.0]), Profile())
-    1.5
-    """
-
-    p: float = 1
-    n_quantiles: int = 32
-    n_samples: int | Literal["all"] = 1024
-    normalize: Normalize = None
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        _settle(self, n_quantiles=_checks.whole("n_quantiles", self.n_quantiles, 1, 1024))
-
-    def _compile(self) -> _core.Method:
-        count = _count(self.n_samples)
-        return _core.Method.profile(self.p, self.n_quantiles, count, self.normalize, self.seed)
-
-    def _ignores_listing(self, space: Space) -> bool:
-        return self.n_samples == "all" or len(space) <= self.n_samples or space._core.is_ordered()
-
-
-Method: TypeAlias = Sliced | Full | Profile
-
-
-def checked(method: Method | None) -> Method:
-    """The method itself, or the default for ``None``."""
-    if not isinstance(method, Method | None):
-        raise TypeError(
-            f"method is {method!r}; it must be an instance such as Sliced() or Profile()"
-        )
-    return Sliced() if method is None else method
-
-
-def sketching(method: Method | None) -> Sliced | Profile:
-    """Like :func:`checked`, where a sketch is needed."""
-    method = checked(method)
-    if isinstance(method, Full):
-        raise ValueError(
-            "Full has no sketch and no kernel: it solves a transport problem for each pair, and "
-            "the result is not known to be positive definite; use Sliced or Profile"
-        )
-    return method
-
-
-@lru_cache(maxsize=32)
-def compiled(method: Method) -> _core.Method:
-    """A sketching method in the core's terms, with its directions drawn."""
-    return sketching(method)._compile()
-
-
-def _settle(method: Method, **fields: Any) -> None:
-    """Check the fields that all methods have, and store those and ``fields`` as plain values."""
-    _checks.choice("normalize", method.normalize, None, "diameter", "mean")
-    fields["p"] = _checks.exponent(method.p)
-    fields["seed"] = _checks.whole("seed", method.seed, 0, 2**64 - 1)
-    if not (isinstance(method.n_samples, str) and method.n_samples == "all"):
-        fields["n_samples"] = _checks.whole(
-            "n_samples", method.n_samples, 1, MAX_SAMPLES, ", or 'all'"
-        )
-    for name, value in fields.items():
-        object.__setattr__(method, name, value)
-
-
-def _count(n_samples: int | Literal["all"]) -> int | None:
-    return None if n_samples == "all" else n_samples
 
 
 def _orders(given: Any) -> tuple[int, ...]:

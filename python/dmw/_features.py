@@ -1,0 +1,78 @@
+"""Labels and attributes: checking them, and putting them in the core's terms."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from hashlib import blake2b
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dmw import _checks
+from dmw._checks import Floats
+
+
+class Kind(NamedTuple):
+    """Which features a space has."""
+
+    is_labelled: bool
+    n_attributes: int
+
+    def __str__(self) -> str:
+        attributes = f"{self.n_attributes or 'no'} attribute{'s' * (self.n_attributes != 1)}"
+        return f"{'labels' if self.is_labelled else 'no labels'} and {attributes}"
+
+
+def checked(count: int, labels: Any, attributes: Any) -> tuple[NDArray[Any] | None, Floats | None]:
+    """Read-only copies of the features of ``count`` points."""
+    if labels is not None:
+        # As objects, a mixed list keeps 1 apart from "1", and huge integers stay exact.
+        is_listed = isinstance(labels, list | tuple) and set(map(type, labels)) != {str}
+        if is_listed and not all(type(label) is int and abs(label) < 2**63 for label in labels):
+            labels = np.array(labels, object)
+        labels = _checks.array("labels", labels).copy()
+        if labels.shape != (count,):
+            raise ValueError(
+                f"labels has shape {labels.shape}; it needs one for each of {count} points"
+            )
+        if labels.dtype.kind not in "biuUT":
+            for index, label in enumerate(labels.tolist()):
+                if not isinstance(label, str | int | np.integer | np.bool_) and not (
+                    isinstance(label, float | np.floating) and float(label).is_integer()
+                ):
+                    raise TypeError(f"labels[{index}] is {label!r}; labels are strings or integers")
+        _checks.frozen(labels)
+    if attributes is not None:
+        attributes = _checks.finite("attributes", _checks.floats("attributes", attributes, 1, 2))
+        if len(attributes) != count:
+            raise ValueError(f"attributes has {len(attributes)} rows for {count} points")
+        attributes = _checks.frozen(attributes.reshape(count, -1).copy())
+    return labels, attributes
+
+
+def require_alike(kinds: Sequence[Kind], describe: Callable[[int], str]) -> None:
+    """Refuse spaces that differ in which features they have."""
+    for index, kind in enumerate(kinds):
+        if kind != kinds[0]:
+            raise ValueError(
+                f"{describe(index)} has {kind}, but {describe(0)} has {kinds[0]}; "
+                "give all spaces the same features"
+            )
+
+
+def codes(labels: NDArray[Any]) -> NDArray[np.uint64]:
+    """A number for each label, which is the same in every space and every process."""
+    if np.can_cast(labels.dtype, np.int64):
+        return labels.astype(np.int64, copy=False).view(np.uint64)
+    return np.fromiter(map(_code, labels.tolist()), np.uint64, len(labels))
+
+
+@lru_cache(maxsize=1 << 14)
+def _code(label: Any) -> int:
+    if not isinstance(label, str) and -(2**63) <= int(label) < 2**63:
+        return int(label) % 2**64
+    text = "s" + label if isinstance(label, str) else f"i{int(label):x}"
+    digest = blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()
+    return int.from_bytes(digest, "little")

@@ -1,0 +1,88 @@
+"""Running tasks side by side, on threads or on an executor. Results come in the tasks' order."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Sequence
+from functools import partial
+from itertools import islice
+from threading import Event
+from typing import Any, TypeVar
+
+from dmw import _core
+from dmw._run import Run
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+# How long the calling thread waits before it looks for Ctrl-C and redraws the bar.
+_PATIENCE = 0.1
+
+
+def in_threads(
+    function: Callable[[T, Run], U], tasks: Sequence[T], run: Run
+) -> Generator[U, None, None]:
+    """Share the run's workers among the tasks. Closing the generator stops those under way."""
+    from multiprocessing import TimeoutError as NotYet
+    from multiprocessing.pool import ThreadPool
+
+    workers, stop = run.workers or _core.default_workers(), Event()
+    threads = max(1, min(workers, len(tasks)))
+
+    def check(_: float) -> None:
+        if stop.is_set():
+            raise KeyboardInterrupt
+
+    def attempt(task: T) -> U | None:
+        with Run(workers // threads, progress=False) as inner:
+            inner.report = check
+            try:
+                return function(task, inner)
+            except KeyboardInterrupt:
+                return None
+
+    # These are daemon threads, so a solver that ignores signals cannot hold up the exit.
+    with ThreadPool(threads) as pool:
+        try:
+            results: Any = pool.imap(attempt, tasks)
+            for _ in tasks:
+                while True:
+                    run.tick()
+                    try:
+                        result = results.next(_PATIENCE)
+                        break
+                    except NotYet:
+                        continue
+                yield result
+        finally:
+            stop.set()
+
+
+def on_executor(
+    function: Callable[[T, Run], U], tasks: Iterable[T], run: Run, executor: Any, window: int
+) -> Generator[U, None, None]:
+    """Keep up to ``window`` tasks submitted. Closing the generator cancels those not yet begun."""
+    if not callable(getattr(executor, "submit", None)):
+        raise TypeError(
+            f"executor is a {type(executor).__name__}; it must be a concurrent.futures executor"
+        )
+    submitted = map(partial(executor.submit, _remotely, function, run.workers), tasks)
+    futures: deque[Any] = deque()
+    try:
+        futures.extend(islice(submitted, window))
+        while futures:
+            run.tick()
+            try:
+                futures[0].exception(_PATIENCE)
+            except TimeoutError:
+                continue
+            yield futures.popleft().result()
+            futures.extend(islice(submitted, 1))
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+def _remotely(function: Callable[[T, Run], U], workers: int | None, task: T) -> U:
+    with Run(workers, progress=False) as run:
+        return function(task, run)

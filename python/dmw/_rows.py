@@ -1,0 +1,100 @@
+"""The numbers of many sketches: a dense vector each, and for ``Fused`` a sparse histogram."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dmw import _checks, _core
+
+DTYPES = {"dense": np.float32, "starts": np.int64, "columns": np.int32, "masses": np.float32}
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """The histograms are in compressed sparse row form. Without any, ``starts`` is empty."""
+
+    dense: NDArray[np.float32]
+    starts: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
+    columns: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
+    masses: NDArray[np.float32] = field(default_factory=lambda: np.zeros(0, np.float32))
+
+    @classmethod
+    def of(cls, vectors: Any, width: int, has_histograms: bool) -> Rows:
+        """The inverse of :meth:`as_array`, for dense parts that are ``width`` long."""
+        total = width + has_histograms * _core.COLOUR_COLUMNS
+        if len(shape := np.shape(vectors)) != 2 or shape[1] != total:
+            raise ValueError(f"vectors has shape {shape}, but this method's rows are {total} long")
+        if not has_histograms:
+            return cls(np.require(vectors, np.float32, ("C", "A")).view())
+        from scipy.sparse import csr_array
+
+        whole = csr_array(vectors, dtype=np.float32)
+        sparse = whole[:, width:]
+        sparse.sum_duplicates()
+        starts, columns = sparse.indptr.astype(np.int64), sparse.indices.astype(np.int32)
+        return cls(whole[:, :width].toarray(), starts, columns, sparse.data)
+
+    @classmethod
+    def concatenate(cls, parts: Iterable[Rows]) -> Rows:
+        """The rows of at least one part. Parts are read one by one, and never all held."""
+        parts = iter(parts)
+        first, part = next(parts), next(parts, None)
+        if part is None:
+            return first
+        # A bytearray grows in place, where np.concatenate would need the memory twice.
+        buffers = {name: bytearray(array.data) for name, array in first.arrays().items()}
+        while part is not None:
+            shifted = part.starts[1:] + len(buffers["masses"]) // part.masses.itemsize
+            for name, array in (part.arrays() | {"starts": shifted}).items():
+                buffers[name] += array.data
+            part = next(parts, None)
+        dense, *sparse = (np.frombuffer(buffers[name], dtype) for name, dtype in DTYPES.items())
+        return cls(dense.reshape(-1, first.dense.shape[1]), *sparse)
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        return {name: getattr(self, name) for name in DTYPES}
+
+    def checked(self) -> Rows:
+        """The same rows, if the core can compare them."""
+        for values in self.dense, self.masses:
+            if values.size and not np.isfinite([values.min(), values.max()]).all():
+                raise ValueError("vectors must be finite")
+        if self.masses.min(initial=0) < 0:
+            raise ValueError("vectors holds a negative mass for a colour")
+        return self
+
+    def __len__(self) -> int:
+        return len(self.dense)
+
+    def __getitem__(self, index: slice | NDArray[np.intp]) -> Rows:
+        dense = np.ascontiguousarray(self.dense[index])
+        if not self.starts.size:
+            return Rows(dense)
+        firsts = self.starts[:-1][index]
+        sizes = self.starts[1:][index] - firsts
+        starts = np.concatenate([[0], np.cumsum(sizes)])
+        entries = np.arange(starts[-1]) + np.repeat(firsts - starts[:-1], sizes)
+        return Rows(dense, starts, self.columns[entries], self.masses[entries])
+
+    def origin(self) -> Rows:
+        """One row of zeros."""
+        starts = np.zeros(2 if self.starts.size else 0, np.int64)
+        return Rows(np.zeros((1, self.dense.shape[1]), np.float32), starts)
+
+    def as_array(self) -> Any:
+        """One read-only array. With histograms it is sparse, and they fill its last columns."""
+        if not self.starts.size:
+            return _checks.frozen(self.dense.view())
+        from scipy.sparse import csr_array, hstack
+
+        # scikit-learn takes only 32-bit indices, which SciPy would not choose beside 64-bit starts.
+        starts: Any = self.starts.astype(np.int32) if self.starts[-1] < 2**31 else self.starts
+        sparse = csr_array((self.masses, self.columns, starts), (len(self), _core.COLOUR_COLUMNS))
+        whole = hstack([csr_array(self.dense), sparse], format="csr")
+        _checks.frozen(whole.data)
+        return whole
