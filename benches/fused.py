@@ -106,7 +106,7 @@ def ablation(data):
     for name in inputs.TU_SETS:
         graphs, targets = load(data, name)
         for method, distances, grid in contenders(graphs):
-            table.setdefault(method, {})[name] = accuracy(distances, targets, name, grid, 3)[0]
+            table.setdefault(method, {})[name] = accuracy(distances, targets, name, grid, 3, 5)[0]
             figure(f"{name}, {method}", f"{table[method][name]:.1f}")
     print(" " * 36 + "".join(f"{name[:8]:>9}" for name in (*inputs.TU_SETS, "mean")))
     means = {}

@@ -70,31 +70,96 @@ pub fn parse(
 ) -> Result<Columns> {
     // Names are numbered across the whole text, so it then goes in one piece.
     let piece_len = if kinds.contains(&Kind::Name) { text.len() } else { PIECE };
-    let (mut pieces, mut rest, mut line) = (Vec::new(), text, first_line);
-    while !rest.is_empty() {
-        let tail = rest.as_bytes().get(piece_len..).unwrap_or_default();
-        let piece;
-        (piece, rest) =
-            rest.split_at(memchr::memchr(b'\n', tail).map_or(rest.len(), |at| piece_len + at));
-        pieces.push((piece, line));
-        line += memchr::memchr_iter(b'\n', piece.as_bytes()).count();
-    }
-    // Failures are gathered, not raised, so that the first bad line is always the one named.
-    let parts =
-        context.map(3.0 * text.len() as f64, pieces.into_iter(), |(piece, line), context| {
-            match parse_piece(piece, line, dialect, kinds, context) {
-                Err(error) if !matches!(error, Error::Invalid(_)) => Err(error),
-                outcome => Ok(outcome),
-            }
-        })?;
+    let parts = in_pieces((text, first_line), piece_len, context, |piece, line, context| {
+        parse_piece(piece, line, dialect, kinds, context)
+    })?;
     let mut columns = Columns::default();
-    for part in parts {
-        let mut part = part?;
+    for mut part in parts {
         columns.integers.append(&mut part.integers);
         columns.reals.append(&mut part.reals);
         columns.names.append(&mut part.names);
     }
     Ok(columns)
+}
+
+/// Lines of numbers, each as long as it likes.
+#[derive(Debug, Default, PartialEq)]
+pub struct Lists {
+    /// The numbers, line after line.
+    pub numbers: Vec<f64>,
+    /// How many each line holds, or −1 for a line that was passed over.
+    pub counts: Vec<i64>,
+}
+
+/// Reads every line of `text` that is not a comment. With a `keyword`, only the lines that start
+/// with it are read, and of each field only the part before a slash, as in an OBJ file.
+///
+/// ```
+/// use dmw::text::{Dialect, parse_lists};
+/// let dialect = Dialect { separator: None, decimal_comma: false, comments: b"#", ragged: true };
+/// let lists = dmw::runtime::unwatched(1, |context| parse_lists("1 2\n\n#\n3", 1, dialect, None, context));
+/// assert_eq!(lists.unwrap().counts, [2, 0, -1, 1]);
+/// ```
+pub fn parse_lists(
+    text: &str,
+    first_line: usize,
+    dialect: Dialect,
+    keyword: Option<&str>,
+    context: &Context,
+) -> Result<Lists> {
+    let parts = in_pieces((text, first_line), PIECE, context, |piece, first_line, _| {
+        let (mut lists, mut row) = (Lists::default(), Vec::new());
+        for (content, line) in piece.split_terminator('\n').zip(first_line..) {
+            split(content, dialect, &mut row);
+            let is_comment = row.is_empty() && !content.trim_ascii().is_empty();
+            if is_comment || keyword.is_some_and(|word| row.first() != Some(&word)) {
+                lists.counts.push(-1);
+                continue;
+            }
+            let fields = &row[usize::from(keyword.is_some())..];
+            for field in fields {
+                let head = keyword.and(field.split_once('/')).map_or(*field, |parts| parts.0);
+                let number = real(head, dialect);
+                ensure!(number.is_some(), "line {line}: {field:?} is not a finite number");
+                lists.numbers.extend(number);
+            }
+            lists.counts.push(fields.len() as i64);
+        }
+        Ok(lists)
+    })?;
+    let mut lists = Lists::default();
+    for mut part in parts {
+        lists.numbers.append(&mut part.numbers);
+        lists.counts.append(&mut part.counts);
+    }
+    Ok(lists)
+}
+
+/// The results of `read` on runs of whole lines, each with the number of its first line.
+fn in_pieces<T: Send>(
+    (text, first_line): (&str, usize),
+    piece_len: usize,
+    context: &Context,
+    read: impl Fn(&str, usize, &Context) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let (mut pieces, mut rest, mut line) = (Vec::new(), text, first_line);
+    while !rest.is_empty() {
+        let tail = rest.as_bytes().get(piece_len..).unwrap_or_default();
+        let piece;
+        (piece, rest) =
+            rest.split_at(memchr::memchr(b'\n', tail).map_or(rest.len(), |at| piece_len + at + 1));
+        pieces.push((piece, line));
+        line += memchr::memchr_iter(b'\n', piece.as_bytes()).count();
+    }
+    // Failures are gathered, not raised, so that the first bad line is always the one named.
+    let outcomes =
+        context.map(3.0 * text.len() as f64, pieces.into_iter(), |(piece, line), context| {
+            match read(piece, line, context) {
+                Err(error) if !matches!(error, Error::Invalid(_)) => Err(error),
+                outcome => Ok(outcome),
+            }
+        })?;
+    outcomes.into_iter().collect()
 }
 
 fn parse_piece(

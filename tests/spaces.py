@@ -11,6 +11,16 @@ def cloud(size, seed=0, dimension=3, **options):
     return Space.from_points(np.random.default_rng(seed).normal(size=(size, dimension)), **options)
 
 
+def neuron_files(folder, count, step=1):
+    """The paths of new SWC files, each a random walk of 30 nodes."""
+    folder.mkdir(exist_ok=True)
+    for seed in range(count):
+        places = np.random.default_rng([seed, step]).normal(0, step, (30, 3)).cumsum(axis=0)
+        rows = (f"{i} {i % 3} {x} {y} {z} 1 {i - 1}\n" for i, (x, y, z) in enumerate(places))
+        (folder / f"{seed}.swc").write_text("".join(rows))
+    return [folder / f"{seed}.swc" for seed in range(count)]
+
+
 def assert_same_bits(x, y):
     """Two ``Sketches`` hold the same vectors, dense or sparse."""
     assert x.vectors.shape == y.vectors.shape

@@ -17,15 +17,6 @@ SWC = "# id type x y z r parent\n1 1 0 0 0 1 -1\n2 3 3 0 0 1 1\n7 4 3 4 0 1 2\n"
 DIMACS = "c roads\np sp 4 4\na 1 2 5\na 2 1 5\na 2 3 7\na 3 4 1\n"
 
 
-@pytest.fixture
-def read(tmp_path):
-    def write_and_read(name, content, **options):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return dmw.read(tmp_path / name, **options)
-
-    return write_and_read
-
-
 @pytest.mark.parametrize(
     "content",
     [
@@ -57,7 +48,7 @@ def test_compressed_files(read):
     assert read("a.txt.GZ", gzip.compress(EDGES.encode()), weight=None).diameter == 3
     assert read("a.txt.xz", lzma.compress(EDGES.encode()), weight=None).diameter == 3
     assert (
-        read("a", EDGES.encode("utf-16"), format="edges", encoding="utf-16", weight=2).diameter
+        read("a", EDGES.encode("utf-16"), format="table", encoding="utf-16", weight=2).diameter
         == 7.75
     )
 
@@ -136,7 +127,7 @@ def test_swc(read):
         ("a.txt", "0 5 6 0.5\n1 6 7 2\n", "4 columns.*columns="),
         ("a.txt", "gene_a gene_b\nx y\ny z\n", "line 1 .* header=True"),
         ("a.txt", "1;2;1,250\n2;3;2,500\n", "decimals or thousands"),
-        ("a.txt", "0.5 0.25\n0.75 1.5\n", "not a list of edges"),
+        ("a.txt", "0.5 0.25\n0.75 1.5\n", "fractions.*kind='points'"),
         ("a.txt", "1 2\n2 3\n3 4\n4\n", "line 4 has 1 fields"),
         ("a.txt", "3\n1 2\n2 3\n3 4\n", "line 1 has 1 fields"),
         ("a.txt", "1 2\n2 3\nfrom to\n3 4\n", "line 3"),
@@ -162,8 +153,8 @@ def test_swc(read):
         ("a.gr", "p tw 2000000000 1\n1 2\n", "2000000000 nodes"),
         ("a.gr", "1 2\n", "line 1 is"),
         ("a.off", OFF[:-8], "5 vertices and 2 faces, but 6 rows"),
-        ("a.off", OFF.replace("6 0 0", "6 nan 0"), "line 7: field 2"),
-        ("a.off", OFF.replace("3 1 4 2", "3 1 4"), "line 9 has 3 fields"),
+        ("a.off", OFF.replace("6 0 0", "6 nan 0"), 'line 7: "nan"'),
+        ("a.off", OFF.replace("3 1 4 2", "3 1 4"), "line 9: a face"),
         ("a.swc", SWC.replace("1 2\n", "1 5\n"), "node 7 has the parent 5"),
         ("a.swc", SWC.replace("7 4", "2 4"), "id 2 is used"),
         ("a.swc", SWC + "8 1 0 0", "line 5 has 4 fields"),

@@ -76,7 +76,7 @@ def papers_grid(name):
 OUR_GRID = (0.25, 1, 4), (1, 10, 100)
 
 
-def accuracy(distances, targets, name, grid, seeds):
+def accuracy(distances, targets, name, grid, seeds, inner=3):
     """The mean and the standard deviation over the outer folds, in percent.
 
     ``distances`` is a matrix, or a function from the training rows to the matrices to tune over.
@@ -85,7 +85,7 @@ def accuracy(distances, targets, name, grid, seeds):
     from joblib import Parallel, delayed
     from sklearn.model_selection import StratifiedKFold
 
-    outer, inner = (5, 2) if name in LARGE else (10, 3)
+    outer, inner = (5, 2) if name in LARGE else (10, inner)
     splits = (
         StratifiedKFold(outer, shuffle=True, random_state=s).split(targets, targets)
         for s in range(seeds)

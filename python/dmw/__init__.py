@@ -15,7 +15,7 @@ from dmw.comparison import Comparison, compare
 from dmw.distances import cdist, distance, gw_lower_bound, nearest, pdist
 from dmw.methods import Full, Fused, Profile, Sliced
 from dmw.permutation import PermutationTestResult, k_sample_test, two_sample_test
-from dmw.readers import Dataset, read, read_tu
+from dmw.readers import Dataset, fetch_tu, read, read_tu
 from dmw.sketches import Sketches, load
 from dmw.space import Space
 
@@ -38,6 +38,7 @@ __all__ = [
     "cdist",
     "compare",
     "distance",
+    "fetch_tu",
     "gw_lower_bound",
     "k_sample_test",
     "load",

@@ -62,6 +62,15 @@ def choice(name: str, value: T, *allowed: str | None) -> T:
     return value
 
 
+def encoding(name: str) -> str:
+    """The name of a text encoding."""
+    try:
+        "".encode(name)
+    except LookupError:
+        raise ValueError(f"encoding is {name!r}, which Python does not know") from None
+    return name
+
+
 def array(name: str, values: Any) -> NDArray[Any]:
     """``np.asarray``, refusing what that would silently misread."""
     if isinstance(values, np.ma.MaskedArray) and values.mask.any():

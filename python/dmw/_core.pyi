@@ -30,6 +30,7 @@ __all__ = [
     "index_nodes",
     "mmd_statistics",
     "nearest",
+    "parse_lists",
     "parse_table",
     "set_workers",
     "shortlist",
@@ -151,6 +152,9 @@ def mmd_statistics(
     gaps: _Floats, groups: _Indices, strata: _Indices, n_resamples: int, seed: int, run: Run
 ) -> _Floats: ...
 def split_line(line: str, dialect: Dialect) -> list[str]: ...
+def parse_lists(
+    text: str, first_line: int, dialect: Dialect, keyword: str | None
+) -> tuple[_Floats, _Integers]: ...
 def parse_table(
     text: str, first_line: int, dialect: Dialect, kinds: str
 ) -> tuple[_Integers, _Floats, list[str]]: ...

@@ -29,6 +29,16 @@ class Parts(NamedTuple):
     edge_values: Callable[[str], Sequence[Any] | NDArray[Any] | None]
     node_values: Callable[[str], Sequence[Any] | None]
 
+    def feature(self, argument: str, value: Any) -> Any:
+        """``value`` itself, or the node attribute that it names."""
+        if not isinstance(value, str):
+            return value
+        found = self.node_values(value) or [None] * len(self.nodes)
+        for node, entry in zip(self.nodes, found, strict=True):
+            if entry is None:
+                raise ValueError(f"{argument} is {value!r}, but node {node} has no such attribute")
+        return found
+
 
 def is_graph(thing: object) -> bool:
     """Whether ``take_apart`` knows this type."""
@@ -87,17 +97,22 @@ def _lengths(parts: Parts, weight: Weight) -> Floats | None:
         edge = int(is_bad.argmax())
         ends = ", ".join(str(parts.nodes[end]) for end in parts.edges[edge])
         raise ValueError(
-            f"the edge ({ends}) has {name} {values[edge]}; lengths must be finite and non-negative"
+            f"the edge ({ends}) has {name} {values[edge]}; weights must be finite and non-negative"
         )
     return np.where(is_loop, 0.0, lengths)
 
 
-def require_equal(weights: NDArray[Any], what: str, for_lengths: str) -> None:
+def require_equal(
+    weights: NDArray[Any],
+    what: str,
+    for_lengths: str,
+    for_strengths: str = "use Space.from_similarities",
+) -> None:
     """Refuse weights that vary, since nothing says whether they are lengths or strengths."""
     if (weights != weights[:1]).any():
         raise ValueError(
             f"{what} vary, and could be lengths or strengths. Pass weight=None to count "
-            f"hops, or {for_lengths} if they are lengths; turn strengths into lengths first"
+            f"hops, or {for_lengths} if they are lengths; if they are strengths, {for_strengths}"
         )
 
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
-from functools import partial
 from itertools import islice
 from threading import Event
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from dmw import _core
 from dmw._run import Run
@@ -66,7 +66,7 @@ def on_executor(
         raise TypeError(
             f"executor is a {type(executor).__name__}; it must be a concurrent.futures executor"
         )
-    submitted = map(partial(executor.submit, _remotely, function, run.workers), tasks)
+    submitted = (executor.submit(_Job(function, task, run.workers)) for task in tasks)
     futures: deque[Any] = deque()
     try:
         futures.extend(islice(submitted, window))
@@ -83,6 +83,18 @@ def on_executor(
             future.cancel()
 
 
-def _remotely(function: Callable[[T, Run], U], workers: int | None, task: T) -> U:
-    with Run(workers, progress=False) as run:
-        return function(task, run)
+class _Job(Generic[T, U]):
+    """A task with its arguments inside. Dask would search plain arguments for its own objects."""
+
+    __name__ = "dmw"
+
+    def __init__(self, function: Callable[[T, Run], U], task: T, workers: int | None) -> None:
+        self._function, self._task, self._workers = function, task, workers
+
+    def __call__(self) -> U:
+        with Run(self._workers, progress=False) as run:
+            return self._function(self._task, run)
+
+    def __dask_tokenize__(self) -> bytes:
+        # Otherwise Dask hashes all the data, and reuses results for files that may have changed.
+        return os.urandom(16)

@@ -47,7 +47,7 @@ def comparison(
 def null_distribution(null: Floats, statistic: float, pvalue: float) -> Figure:
     figure, (panel,) = _panels(1)
     span = min(0.0, null.min()), max(null.max(), statistic, 1e-9)
-    panel.hist(null, 60, span, color="0.6", label="groups permuted")
+    panel.hist(null, 60, range=span, color="0.6", label="groups permuted")
     panel.axvline(statistic, color="C3", linewidth=2, label="observed")
     panel.set(title=f"p = {pvalue:.3g}", xlabel="squared MMD", ylabel="permutations")
     panel.legend(frameon=False)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Any, NamedTuple
+
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from dmw import _checks
 from dmw._checks import Floats, Indices
@@ -50,24 +52,55 @@ def edge_lengths(vertices: Floats, edges: Indices) -> Floats:
     return lengths
 
 
-def face_edges(faces: Indices) -> Indices:
-    """The sides of each polygon."""
-    return np.stack([faces, np.roll(faces, -1, axis=1)], axis=-1).reshape(-1, 2)
+class Polygons(NamedTuple):
+    """The corners of some faces, one face after another, and how many each has."""
+
+    corners: Indices
+    sizes: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, faces: Any, n_vertices: int) -> Polygons:
+        """From rows of equal or unequal lengths, or from unchecked polygons."""
+        if isinstance(faces, Polygons):
+            corners, sizes = (
+                _checks.indices("corners", faces.corners, n_vertices, "vertices"),
+                faces.sizes,
+            )
+        elif isinstance(faces, list | tuple) and len(set(map(np.size, faces))) > 1:
+            return cls.of(cls(np.concatenate(faces), np.array(list(map(len, faces)))), n_vertices)
+        else:
+            rows = _checks.indices("faces", faces, n_vertices, "vertices")
+            if rows.ndim != 2 or rows.shape[1] < 3:
+                raise ValueError(f"faces has shape {rows.shape}; each row needs at least 3 corners")
+            corners, sizes = rows.ravel(), np.full(len(rows), rows.shape[1])
+        if not sizes.all():
+            raise ValueError(f"faces[{sizes.argmin()}] has no corners")
+        return cls(corners, sizes)
+
+    def sides(self) -> Indices:
+        """For each corner, the edge to the next one."""
+        sides, ends = np.empty((len(self.corners), 2), np.uint32), np.cumsum(self.sizes)
+        sides[:, 0], sides[:-1, 1] = self.corners, self.corners[1:]
+        sides[ends - 1, 1] = self.corners[ends - self.sizes]
+        return sides
 
 
-def vertex_areas(vertices: Floats, faces: Indices) -> Floats:
+def vertex_areas(vertices: Floats, faces: Polygons, sides: Indices) -> Floats:
     """Each polygon's area, shared equally among its corners. Areas are relative."""
     if vertices.shape[1] not in (2, 3):
         raise ValueError(f"vertices has shape {vertices.shape}; areas need 2 or 3 coordinates")
-    spokes = np.zeros((3, faces.shape[1], len(faces)))
-    spokes[: vertices.shape[1]] = vertices.T.take(faces.T, axis=1)
-    spokes = spokes[:, 1:] - spokes[:, :1]
+    face = np.repeat(np.arange(len(faces.sizes)), faces.sizes)
+    hubs = faces.corners[np.cumsum(faces.sizes) - faces.sizes][face]
+    far = np.flatnonzero((sides[:, 0] != hubs) & (sides[:, 1] != hubs))
+    # Each side that misses its face's first corner spans a triangle with that corner.
+    spokes = np.zeros((3, 2, len(far)))
+    spokes[: vertices.shape[1]] = vertices.T.take(sides[far].T, 1) - vertices.T.take([hubs[far]], 1)
     spokes /= np.abs(spokes).max(initial=0.0) or 1.0
-    normals = np.cross(spokes[:, :-1], spokes[:, 1:], axis=0).sum(axis=1)
-    # A polygon with fewer corners than the others repeats its last one.
-    is_corner = faces != np.roll(faces, -1, axis=1)
-    shares = np.linalg.norm(normals, axis=0) / np.maximum(is_corner.sum(axis=1), 1)
-    areas = np.bincount(faces.ravel(), (shares[:, None] * is_corner).ravel(), len(vertices))
+    crosses = np.cross(spokes[:, 0], spokes[:, 1], axis=0)
+    normals = [np.bincount(face[far], axis, len(faces.sizes)) for axis in crosses]
+    is_corner = sides[:, 0] != sides[:, 1]  # A repeated corner counts once.
+    shares = np.linalg.norm(normals, axis=0) / np.maximum(np.bincount(face, is_corner), 1)
+    areas = np.bincount(faces.corners, shares[face] * is_corner, len(vertices))
     if not areas.any():
         raise ValueError("the faces have no area; pass measure=None to weigh the vertices equally")
     return areas.astype(np.float64, copy=False)

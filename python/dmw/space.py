@@ -9,10 +9,11 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from dmw import _checks, _core, _features, _graphs, _shapes
+from dmw import _checks, _core, _features, _graphs, _shapes, _similarities
 from dmw._checks import Floats, Indices
 from dmw._graphs import Nodes, Weight
 from dmw._run import Run
+from dmw._similarities import Transform
 
 Disconnected: TypeAlias = Literal["far", "largest", "raise"]
 Metric: TypeAlias = Literal["euclidean", "cityblock", "chebyshev", "angular", "haversine"]
@@ -86,19 +87,7 @@ class Space:
         5.0
         """
         parts, lengths = _graphs.take_apart(graph, weight)
-
-        def resolve(argument: str, value: Any) -> Any:
-            if not isinstance(value, str):
-                return value
-            found = parts.node_values(value) or [None] * len(parts.nodes)
-            for node, entry in zip(parts.nodes, found, strict=True):
-                if entry is None:
-                    raise ValueError(
-                        f"{argument} is {value!r}, but node {node} has no such attribute"
-                    )
-            return found
-
-        features = resolve("labels", labels), resolve("attributes", attributes)
+        features = parts.feature("labels", labels), parts.feature("attributes", attributes)
         return from_indexed_edges(
             parts.nodes, parts.edges, lengths, measure, disconnected, *features
         )
@@ -201,10 +190,48 @@ class Space:
         return _assemble(build(found, _masses(measure)), None, labels, attributes)
 
     @classmethod
+    def from_similarities(
+        cls,
+        matrix: Any,
+        *,
+        transform: Transform,
+        measure: ArrayLike | Literal["degree"] | None = None,
+        disconnected: Disconnected = "far",
+        labels: ArrayLike | str | None = None,
+        attributes: ArrayLike | str | None = None,
+    ) -> Space:
+        """Correlations or strengths of connection, where more means closer.
+
+        Parameters
+        ----------
+        matrix
+            A symmetric matrix, or one triangle of it; the diagonal is ignored. Strengths may also
+            be a sparse matrix, or a graph's ``"weight"``; parallel edges keep the strongest.
+        transform
+            ``"correlation"`` makes r the distance sqrt(2(1 - r)). ``"inverse"`` makes a strength w
+            an edge of length 1/w, and ``"neglog"`` one of length -log(w), for w up to 1. Distances
+            are then shortest paths, and 0 means no edge.
+
+        Examples
+        --------
+        >>> strengths = [[0, 4, 0], [4, 0, 1], [0, 1, 0]]
+        >>> Space.from_similarities(strengths, transform="inverse").distance_matrix()[0]
+        array([0.  , 0.25, 1.25])
+        """
+        _checks.choice("transform", transform, "correlation", "inverse", "neglog")
+        if transform == "correlation":
+            options: Any = {"measure": measure, "labels": labels, "attributes": attributes}
+            return cls.from_distances(_similarities.correlation_distances(matrix), **options)
+        parts, strengths = _similarities.take_apart(matrix)
+        edges, lengths = _similarities.as_lengths(parts.nodes, parts.edges, strengths, transform)
+        features = parts.feature("labels", labels), parts.feature("attributes", attributes)
+        return from_indexed_edges(parts.nodes, edges, lengths, measure, disconnected, *features)
+
+    @classmethod
     def from_mesh(
         cls,
         vertices: ArrayLike,
-        faces: ArrayLike,
+        faces: Any,
         *,
         metric: Literal["geodesic", "euclidean"] = "geodesic",
         measure: ArrayLike | Literal["area"] | None = "area",
@@ -217,8 +244,8 @@ class Space:
         vertices
             A row of coordinates for each vertex.
         faces
-            A row of vertex indices for each polygon. A polygon with fewer corners than the others
-            repeats its last.
+            A row of vertex indices for each polygon. Rows may differ in length, and a corner that
+            is repeated counts once.
         metric
             ``"geodesic"`` is the shortest path along the edges, and ``"euclidean"`` the straight
             line.
@@ -233,13 +260,11 @@ class Space:
         """
         _checks.choice("metric", metric, "geodesic", "euclidean")
         points = _shapes.coordinates("vertices", vertices)
-        corners = _checks.indices("faces", faces, len(points), "vertices")
-        if corners.ndim != 2 or corners.shape[1] < 3:
-            raise ValueError(f"faces has shape {corners.shape}; each row needs at least 3 corners")
+        polygons = _shapes.Polygons.of(faces, len(points))
+        edges = polygons.sides()
         if isinstance(measure, str):
             _checks.choice("measure", measure, "area")
-            measure = _shapes.vertex_areas(points, corners)
-        edges = _shapes.face_edges(corners)
+            measure = _shapes.vertex_areas(points, polygons, edges)
         return from_skeleton(range(len(points)), points, edges, metric, measure, disconnected)
 
     @classmethod
@@ -405,6 +430,12 @@ def from_skeleton(
             kept.labels,
         )
     return _assemble(_core.Space.from_points(points, "euclidean", _masses(measure)), nodes, labels)
+
+
+def renamed(space: Space, nodes: Nodes) -> Space:
+    """The same space, with each node, which is a position, replaced by that entry of ``nodes``."""
+    names = tuple(nodes[position] for position in np.asarray(space.nodes).tolist())
+    return _assemble(space._core, names, space.labels, space.attributes)
 
 
 def _assemble(

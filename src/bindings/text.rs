@@ -56,3 +56,19 @@ pub fn parse_table<'py>(
         execute(py, |context| text::parse(text, first_line, dialect.borrow(), &kinds, context))?;
     Ok((columns.integers.into_pyarray(py), columns.reals.into_pyarray(py), columns.names))
 }
+
+type Listed<'py> = (Bound<'py, PyArray1<f64>>, Bound<'py, PyArray1<i64>>);
+
+#[pyfunction]
+pub fn parse_lists<'py>(
+    py: Python<'py>,
+    text: &str,
+    first_line: usize,
+    dialect: PyDialect,
+    keyword: Option<&str>,
+) -> PyResult<Listed<'py>> {
+    let lists = execute(py, |context| {
+        text::parse_lists(text, first_line, dialect.borrow(), keyword, context)
+    })?;
+    Ok((lists.numbers.into_pyarray(py), lists.counts.into_pyarray(py)))
+}

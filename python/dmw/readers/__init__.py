@@ -2,34 +2,35 @@
 
 from __future__ import annotations
 
-import inspect
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from dmw import _checks
-from dmw.readers._dimacs import read_dimacs
-from dmw.readers._edges import read_edges
-from dmw.readers._files import blaming, plain_name, read_text
-from dmw.readers._off import read_off
+from dmw.readers._arrays import read_npy
+from dmw.readers._files import File, blaming, call, plain_name
+from dmw.readers._kinds import EDGE_SUFFIXES, POINT_SUFFIXES, read_table
+from dmw.readers._markup import read_markup
+from dmw.readers._meshes import read_mesh
+from dmw.readers._numbered import read_dimacs, read_matrix_market, read_metis
 from dmw.readers._swc import read_swc
-from dmw.readers._tu import Dataset, read_tu
+from dmw.readers._tu import Dataset, fetch_tu, read_tu
 from dmw.space import Space
 
-__all__ = ["Dataset", "read", "read_tu"]
+__all__ = ["Dataset", "fetch_tu", "read", "read_tu"]
 
-_READERS: dict[str, Callable[..., Space]] = {
-    "edges": read_edges,
-    "dimacs": read_dimacs,
-    "off": read_off,
-    "swc": read_swc,
-}
-_SUFFIXES = {
-    "edges": (".txt", ".csv", ".tsv", ".edges", ".edgelist", ".el", ".cedge"),
-    "dimacs": (".gr", ".col", ".clq", ".dimacs"),
-    "off": (".off",),
-    "swc": (".swc",),
+# Each format's reader and suffixes.
+FORMATS: dict[str, tuple[Callable[..., Space], tuple[str, ...]]] = {
+    "table": (read_table, (".txt", ".csv", ".tsv", *EDGE_SUFFIXES, *POINT_SUFFIXES)),
+    "npy": (read_npy, (".npy",)),
+    "mtx": (read_matrix_market, (".mtx",)),
+    "dimacs": (read_dimacs, (".gr", ".col", ".clq", ".dimacs")),
+    "metis": (read_metis, (".graph", ".metis")),
+    "swc": (read_swc, (".swc",)),
+    **{name: (partial(read_markup, name), (f".{name}",)) for name in ("graphml", "gml")},
+    **{name: (partial(read_mesh, name), (f".{name}",)) for name in ("off", "obj", "ply", "stl")},
 }
 
 
@@ -40,18 +41,21 @@ def read(
     encoding: str = "utf-8-sig",
     **options: Any,
 ) -> Space:
-    """Read a graph, a mesh or a neuron from a file, which may be gzip or xz compressed.
+    """Read a graph, a mesh, a neuron or a table from a file, which may be gzip or xz compressed.
 
     Parameters
     ----------
     format
-        ``"edges"``, ``"dimacs"`` (also PACE), ``"off"`` or ``"swc"``. By default the file's name
-        decides.
+        ``"table"`` (of text), ``"npy"``, ``"mtx"``, ``"dimacs"`` (also PACE), ``"metis"``,
+        ``"graphml"``, ``"gml"``, ``"off"``, ``"obj"``, ``"ply"``, ``"stl"`` or ``"swc"``. By
+        default the file's name decides.
     encoding
         How the text is encoded.
     options
         ``measure`` and ``disconnected`` as in :class:`Space`, and those of the format, which
-        ``docs/formats.md`` lists.
+        ``docs/formats.md`` lists. For a table, ``kind`` is ``"edges"``, ``"points"``,
+        ``"distances"`` or ``"similarities"``. Where a file leaves a doubt, the error names the
+        option that settles it.
 
     Examples
     --------
@@ -64,24 +68,18 @@ def read(
     """
     path = Path(path)
     with blaming(path):
-        reader = _READERS[
-            _format_of(path) if format is None else _checks.choice("format", format, *_READERS)
-        ]
-        known = inspect.getfullargspec(reader).kwonlyargs if options else []
-        for option in options:
-            if option not in known:
-                raise TypeError(
-                    f"{path}: its format has no option {option!r}, only {', '.join(known)}"
+        format = format or format_of(path) or ("table" if "kind" in options else None)
+        if format is None:
+            with path.open("rb"):  # A missing file is the likelier cause, and the better message.
+                raise ValueError(
+                    f"its name shows no known format; pass format= one of {', '.join(FORMATS)}"
                 )
-        return reader(read_text(path, encoding), **options)
+        reader, _ = FORMATS[_checks.choice("format", format, *FORMATS)]
+        return call(reader, File(path, _checks.encoding(encoding)), options)
 
 
-def _format_of(path: Path) -> str:
+def format_of(path: Path) -> str | None:
+    """The format that a file's name shows."""
     name = plain_name(path)
-    for format, suffixes in _SUFFIXES.items():
-        if name.endswith(suffixes):
-            return format
-    if name.startswith("out."):  # KONECT
-        return "edges"
-    path.stat()  # A missing file is the likelier cause, and the better message.
-    raise ValueError(f"its name shows no known format; pass format= one of {', '.join(_READERS)}")
+    known = (format for format, (_, suffixes) in FORMATS.items() if name.endswith(suffixes))
+    return next(known, "table" if name.startswith("out.") else None)  # KONECT's names

@@ -9,8 +9,9 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from dmw import _checks, _graphs
-from dmw.readers._table import Columns, Table, is_number
+from dmw import _graphs
+from dmw.readers._numbered import require_equal, weighted_graph
+from dmw.readers._table import Columns, Table, is_index, is_number, position, simplify
 from dmw.space import Disconnected, Space
 
 _ENDS = (
@@ -22,24 +23,22 @@ _LENGTH = re.compile(r"length|distance")
 
 
 def read_edges(
-    text: str,
+    table: Table,
     *,
     columns: Sequence[int | str] | None = None,
     weight: int | str | Literal[True] | None = "auto",
+    transform: str | None = None,
     header: bool | None = None,
-    separator: str | None = None,
-    decimal: str | None = None,
     comments: str | None = None,
     measure: Any = None,
     disconnected: Disconnected = "far",
 ) -> Space:
     """One edge a row. Nodes are integers if all their names are, and strings otherwise."""
-    _check_options(columns, weight, header)
-    if text.startswith("%%MatrixMarket"):
-        raise ValueError(
-            "it is a MatrixMarket file; pass scipy.io.mmread(path) to Space.from_graph"
-        )
-    table = Table(text, separator, decimal, "#%" if comments is None else comments)
+    if columns is not None and not (isinstance(columns, list | tuple) and len(columns) == 2):
+        raise ValueError(f"columns is {columns!r}; it must be a pair of positions or titles")
+    if weight is False:
+        raise ValueError("weight is False; pass weight=None to count hops")
+    weight = True if transform and weight == "auto" else weight
     if table.width < 2:
         raise ValueError(
             f"line {table.line_number(0)} has one field, but an edge needs two; pass separator="
@@ -48,11 +47,13 @@ def read_edges(
         isinstance(column, str) and column != "auto" for column in (*(columns or ()), weight)
     )
     skip = _count_header_rows(table, is_named) if header is None else int(header)
-    titles = [_simplify(title) for title in table.rows[skip - 1]] if skip else []
+    titles = [simplify(title) for title in table.rows[skip - 1]] if skip else []
 
     given = _given_ends(table, titles, columns)
-    others = [column for column in range(table.width) if not _is_index(titles, column)]
-    if not given and len(others) > 3 and not re.match(r"% ?a?sym\b", text):  # KONECT's are known.
+    others = [column for column in range(table.width) if not is_index(titles, column)]
+    if (
+        not given and len(others) > 3 and not re.match(r"% ?a?sym\b", table.text)
+    ):  # KONECT's are known.
         raise ValueError(
             f"it has {table.width} columns; say which two hold the nodes, as in columns=(0, 1), "
             "and which holds lengths, as in weight=2"
@@ -72,29 +73,15 @@ def read_edges(
         for column in others:
             _require_constant(table, skip, column, found.integers[:, 0] != found.integers[:, 1])
 
-    edges: NDArray[Any] = found.integers
+    nodes, edges = _graphs.index_edges(found.integers, None)
     if found.names:
-        edges = np.array(found.names, object)[edges]
-    lengths = None if length is None else found.reals[:, 0]
-    return Space.from_edges(edges, lengths=lengths, measure=measure, disconnected=disconnected)
-
-
-def _check_options(columns: Any, weight: Any, header: Any) -> None:
-    if columns is not None and not (isinstance(columns, list | tuple) and len(columns) == 2):
-        raise ValueError(f"columns is {columns!r}; it must be a pair of positions or titles")
-    if weight is False:
-        raise ValueError("weight is False; pass weight=None to count hops")
-    if header not in (None, True, False):
-        raise ValueError(f"header is {header!r}; it must be None, True or False")
-
-
-def _is_index(titles: list[str], column: int) -> bool:
-    """Whether a column numbers the rows, as pandas and R write one."""
-    return column < len(titles) and titles[column] in ("", "id", "index", "edgeid")
-
-
-def _simplify(title: str) -> str:
-    return re.sub(r"[\s_.-]", "", title.lower())
+        order = sorted(range(len(nodes)), key=found.names.__getitem__)
+        nodes, edges = (
+            tuple(map(found.names.__getitem__, order)),
+            np.argsort(order).astype(np.uint32)[edges],
+        )
+    weights, choice = (None, None) if length is None else (found.reals[:, 0], True)
+    return weighted_graph(nodes, edges, weights, choice, transform, measure, disconnected)
 
 
 def _count_header_rows(table: Table, is_named: bool) -> int:
@@ -109,22 +96,15 @@ def _count_header_rows(table: Table, is_named: bool) -> int:
     if words == 1 and len(rows) > 1 and any(numeric):
         return 1
     for index, row in enumerate(rows[: min(words, 3)]):
-        if _titled_ends(list(map(_simplify, row))) and set(map(_simplify, row)) != {"u", "v"}:
+        if titled_ends(list(map(simplify, row))) and set(map(simplify, row)) != {"u", "v"}:
             return index + 1
     return int(is_named)
 
 
-def _titled_ends(titles: list[str]) -> list[int] | None:
+def titled_ends(titles: list[str]) -> list[int] | None:
+    """The columns with titles like source and target."""
     found = [[i for i, title in enumerate(titles) if pattern.fullmatch(title)] for pattern in _ENDS]
     return [*found[0], *found[1]] if len(found[0]) == len(found[1]) == 1 else None
-
-
-def _position(argument: str, column: int | str, titles: list[str], width: int) -> int:
-    if not isinstance(column, str):
-        return _checks.whole(argument, column, 0, width - 1)
-    if titles.count(_simplify(column)) != 1:
-        raise ValueError(f"{argument} is {column!r}, but the header has the titles {titles}")
-    return titles.index(_simplify(column))
 
 
 def _given_ends(
@@ -132,8 +112,8 @@ def _given_ends(
 ) -> list[int] | None:
     """The columns of nodes, if the caller or the header names them."""
     if columns is None:
-        return _titled_ends(titles)
-    ends = [_position("columns", column, titles, table.width) for column in columns]
+        return titled_ends(titles)
+    ends = [position("columns", column, titles, table.width) for column in columns]
     if ends[0] == ends[1]:
         raise ValueError(f"columns is {columns!r}; it must name two different columns")
     return ends
@@ -155,24 +135,20 @@ def _length_column(
                 f"weight is True, but {len(others)} columns are left; give a position or a title"
             )
         weight = "weight" if "weight" in titles else others[0]
-    column = _position("weight", weight, titles, table.width)
+    column = position("weight", weight, titles, table.width)
     if column in ends:
         raise ValueError(f"weight is {weight!r}, but that column holds nodes")
     return column
 
 
-def _spell(table: Table, kinds: dict[int, str]) -> str:
-    return "".join(kinds.get(column, "-") for column in range(table.width))
-
-
 def _parse(table: Table, skip: int, ends: list[int], kinds: dict[int, str]) -> Columns:
     try:
-        return table.columns(_spell(table, kinds | dict.fromkeys(ends, "d")), skip)
+        return table.columns(kinds | dict.fromkeys(ends, "d"), skip)
     except ValueError as error:
-        found = table.columns(_spell(table, kinds | dict.fromkeys(ends, "n")), skip)
+        found = table.columns(kinds | dict.fromkeys(ends, "n"), skip)
         numbers = [name for name in found.names if is_number(name)]
         if len(numbers) == len(found.names) and not all(map(str.isdigit, numbers)):
-            raise ValueError(f"{error}; a table of fractions is not a list of edges") from None
+            raise ValueError(f"{error}; for a table of coordinates, pass kind='points'") from None
         # One row of words among numbers is a stray header or footer, not an edge of its own.
         is_word = np.array([not is_number(name) for name in found.names])[found.integers]
         if len(numbers) > 2 and (is_word[:, 0] == is_word[:, 1]).all() and 0 < is_word.sum() <= 4:
@@ -188,7 +164,7 @@ def _refuse_lost_rows(table: Table, skip: int, comments: str | None) -> None:
                 f"line {line.number} has {len(row)} fields, but {table.width} are expected"
             )
     for row in table.commented_rows() if comments is None else ():
-        if not _titled_ends([_simplify(field.lstrip("#%")) for field in row]):
+        if not titled_ends([simplify(field.lstrip("#%")) for field in row]):
             raise ValueError(
                 f"{row[0]!r} could start a comment or name a node; pass comments='#%' or ''"
             )
@@ -230,7 +206,7 @@ def _require_constant(table: Table, skip: int, column: int, is_edge: NDArray[np.
     ):
         return
     try:
-        values: NDArray[Any] = table.columns(_spell(table, {column: "r"}), skip).reals
+        values: NDArray[Any] = table.columns({column: "r"}, skip).reals
     except ValueError:
-        values = table.columns(_spell(table, {column: "n"}), skip).integers
-    _graphs.require_equal(values[is_edge], f"the numbers in column {column}", f"weight={column}")
+        values = table.columns({column: "n"}, skip).integers
+    require_equal(values[is_edge], f"the numbers in column {column}", f"weight={column}")

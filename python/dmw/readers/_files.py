@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import gzip
+import inspect
 import lzma
+import warnings
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 from zipfile import BadZipFile
+
+T = TypeVar("T")
 
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open}
 
@@ -19,18 +24,45 @@ def plain_name(path: Path) -> str:
     return (path.stem if path.suffix.lower() in _OPENERS else path.name).lower()
 
 
-def read_text(path: Path, encoding: str) -> str:
-    """The decompressed text, with every line ending in a newline character."""
-    with _OPENERS.get(path.suffix.lower(), open)(path, "rt", encoding=encoding) as file:
-        text: str = file.read()
-    if "\0" in text:
-        raise ValueError(f"it is binary, or its text is not {encoding}; pass encoding=")
-    return text
+class File(NamedTuple):
+    """A file that may be compressed."""
+
+    path: Path
+    encoding: str
+
+    def text(self) -> str:
+        """The text, with every line ending in a newline character."""
+        with self._open("rt", encoding=self.encoding) as file:
+            text: str = file.read()
+        if "\0" in text:
+            raise ValueError(f"it is binary, or its text is not {self.encoding}; pass encoding=")
+        return text
+
+    def data(self) -> bytes:
+        with self._open("rb") as file:
+            data: bytes = file.read()
+        return data
+
+    def _open(self, mode: str, **options: str) -> Any:
+        return _OPENERS.get(self.path.suffix.lower(), open)(self.path, mode, **options)
+
+
+@contextmanager
+def parsing_as(name: str) -> Iterator[None]:
+    """Around another library's parser, which may raise nearly anything on a bad file."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except (MemoryError, ImportError):
+        raise
+    except Exception as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise ValueError(f"it is truncated, or not valid {name} ({cause})") from None
 
 
 @contextmanager
 def blaming(file: object) -> Iterator[None]:
-    """Turn a fault in the file's content into a ``ValueError`` that starts with its name."""
+    """Turn a fault in the file's content into an error that starts with its name."""
     try:
         yield
     except UnicodeError as error:
@@ -39,3 +71,20 @@ def blaming(file: object) -> Iterator[None]:
         raise ValueError(f"{file}: it is truncated or damaged ({error})") from None
     except ValueError as error:
         raise ValueError(f"{file}: {error}") from None
+    except (TypeError, MemoryError) as error:
+        raise (TypeError if isinstance(error, TypeError) else MemoryError)(
+            f"{file}: {error}"
+        ) from None
+
+
+@cache
+def options_of(reader: Callable[..., object]) -> list[str]:
+    return inspect.getfullargspec(reader).kwonlyargs
+
+
+def call(reader: Callable[..., T], source: object, options: Mapping[str, Any]) -> T:
+    """A reader's result. An option that it does not have is refused, with those that it has."""
+    is_open = options and inspect.getfullargspec(reader).varkw
+    for option in () if is_open else options.keys() - options_of(reader):
+        raise TypeError(f"it takes no option {option!r}, only {', '.join(options_of(reader))}")
+    return reader(source, **options)

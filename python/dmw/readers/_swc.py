@@ -9,22 +9,24 @@ from numpy.typing import NDArray
 
 from dmw import _checks, _core, _shapes
 from dmw._checks import Floats, Indices
+from dmw.readers._files import File
 from dmw.readers._table import Table
 from dmw.space import Disconnected, Space, from_skeleton
 
 
 def read_swc(
-    text: str,
+    file: File,
     *,
     metric: Literal["euclidean", "geodesic"] = "euclidean",
     measure: Any = "length",
     disconnected: Disconnected | None = None,
+    separator: str | None = None,
     decimal: str | None = None,
 ) -> Space:
     """Nodes are the ids and labels are the types. ``"length"`` gives a node half its segments."""
     _checks.choice("metric", metric, "euclidean", "geodesic")
     _checks.choice("disconnected", disconnected, None, "far", "largest", "raise")
-    table = Table(text, decimal=decimal)
+    table = Table(file.text(), separator, decimal)
     if table.width < 7:
         raise ValueError(
             f"its rows have {table.width} fields, not id, type, x, y, z, radius and parent"

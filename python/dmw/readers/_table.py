@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dmw import _checks, _core
-from dmw._checks import Floats
+from dmw._checks import Floats, Indices
 
 _SAMPLE_ROWS = 30
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d+)*\.?|\.\d+)([eE][-+]?\d+)?")
@@ -61,6 +61,66 @@ def parse(text: str, first_line: int, dialect: Dialect, kinds: str) -> Columns:
     return Columns(integers.reshape(rows, n_integers), reals.reshape(rows, n_reals), names)
 
 
+class Lists(NamedTuple):
+    """Lines of numbers. The other arrays have an entry for each line that was read."""
+
+    numbers: Floats
+    sizes: NDArray[np.int64]
+    starts: NDArray[np.int64]
+    lines: NDArray[np.int64]
+
+    @classmethod
+    def parse(cls, text: str, first_line: int, comments: str, keyword: str | None = None) -> Lists:
+        """Blank lines are read, unless there is a ``keyword`` that lines must start with."""
+        numbers, counts = _core.parse_lists(text, first_line, Dialect(comments=comments), keyword)
+        lines = np.flatnonzero(counts >= 0)
+        sizes = counts[lines]
+        return cls(numbers, sizes, np.cumsum(sizes) - sizes, lines + first_line)
+
+    def select(self, index: slice | NDArray[np.bool_]) -> Lists:
+        return Lists(self.numbers, self.sizes[index], self.starts[index], self.lines[index])
+
+    def require(self, is_good: NDArray[np.bool_], rule: str) -> None:
+        """Name the first line that breaks a rule."""
+        if not is_good.all():
+            raise ValueError(f"line {self.lines[is_good.argmin()]}: {rule}")
+
+    def runs(self, skip: int, counts: NDArray[np.int64]) -> Floats:
+        """``counts`` numbers from each line, after its first ``skip``."""
+        shifts = self.starts + skip - (np.cumsum(counts) - counts)
+        places: NDArray[np.int64] = np.repeat(shifts, counts) + np.arange(counts.sum())
+        return self.numbers[places]
+
+    def positions(self, values: Floats, counts: NDArray[np.int64], numbering: range) -> Indices:
+        """Node numbers, of which each line gave ``counts``, as positions from 0."""
+        is_bad = (values < numbering.start) | (values >= numbering.stop) | (values % 1 != 0)
+        for bad in np.flatnonzero(is_bad)[:1]:
+            line = self.lines[np.searchsorted(np.cumsum(counts), bad, "right")]
+            raise ValueError(
+                f"line {line} refers to {values[bad]:.15g}, but the numbers run from "
+                f"{numbering.start} to {numbering.stop - 1}"
+            )
+        return (values - numbering.start).astype(np.uint32)
+
+
+def simplify(title: str) -> str:
+    return re.sub(r"[\s_.-]", "", title.lower())
+
+
+def is_index(titles: list[str], column: int) -> bool:
+    """Whether a column numbers the rows, as pandas and R write one. Titles are simplified."""
+    return column < len(titles) and titles[column] in ("", "id", "index", "edgeid", "unnamed:0")
+
+
+def position(argument: str, column: int | str, titles: list[str], width: int) -> int:
+    """The column that an option names, by its position or its title."""
+    if not isinstance(column, str):
+        return _checks.whole(argument, column, 0, width - 1)
+    if titles.count(simplify(column)) != 1:
+        raise ValueError(f"{argument} is {column!r}, but the header has the titles {titles}")
+    return titles.index(simplify(column))
+
+
 def is_number(field: str) -> bool:
     return _NUMBER.fullmatch(field) is not None
 
@@ -83,7 +143,10 @@ class Table:
         if not sample:
             raise ValueError("it has no rows of data")
         if separator is None:
-            separator = _find_separator([line.text for line in sample[len(sample) // 2 :]])
+            # A header that starts with a tab leaves an empty title over the rows' names.
+            is_tabbed = sample[0].text[0] == "\t" and sample[-1].text.find("\t") > 0
+            later = [line.text for line in sample[len(sample) // 2 :]]
+            separator = "\t" if is_tabbed and sample[-1].text[0] != " " else _find_separator(later)
         elif not (isinstance(separator, str) and len(separator) == 1 and separator.isascii()):
             raise ValueError(f"separator is {separator!r}; it must be one ASCII character")
         dialect = Dialect(None if separator == " " else separator, comments=comments)
@@ -91,7 +154,7 @@ class Table:
         self.width = Counter(map(len, rows[len(rows) // 2 :])).most_common(1)[0][0]
         titles = _count_titles(rows, self.width)
         self.titles = list(zip(sample[:titles], rows, strict=False))
-        self._text, self._lines, self.rows = text, sample[titles:], rows[titles:]
+        self.text, self._lines, self.rows = text, sample[titles:], rows[titles:]
         self._dialect = dialect._replace(decimal=_find_decimal(self.rows, decimal))
 
     def header_rows(self) -> int:
@@ -102,20 +165,26 @@ class Table:
     def commented_rows(self) -> Iterator[list[str]]:
         """The comments that would make whole rows, if the mark is part of their first field."""
         pattern = r"^ *[#%].*" if self._dialect.separator else r"^[ \t]*[#%][^\s#%].*"
-        for match in re.finditer(pattern, self._text, re.MULTILINE):
+        for match in re.finditer(pattern, self.text, re.MULTILINE):
             row = _core.split_line(match[0], self._dialect._replace(comments=""))
             if len(row) == self.width:
                 yield row
 
+    def count_rows(self) -> int:
+        """How many rows there are, with any header. This is slow on a long table."""
+        return sum(1 for _ in lines(self.text[self._lines[0].offset :], self._dialect.comments))
+
     def line_number(self, row: int) -> int:
         return self._lines[row].number
 
-    def columns(self, kinds: str, skip: int) -> Columns:
+    def columns(self, kinds: str | Mapping[int, str], skip: int) -> Columns:
         """Parse all rows after the first ``skip``. See :func:`parse`."""
+        if not isinstance(kinds, str):
+            kinds = "".join(kinds.get(column, "-") for column in range(self.width))
         if skip >= len(self._lines):
             raise ValueError("it has a header, but no rows of data")
         first = self._lines[skip]
-        return parse(self._text[first.offset :], first.number, self._dialect, kinds)
+        return parse(self.text[first.offset :], first.number, self._dialect, kinds)
 
 
 def _find_separator(sample: list[str]) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -85,6 +86,50 @@ def read_tu(
             except ValueError as error:
                 raise ValueError(f"spaces[{index}]: {error}") from None
     return Dataset(files.name, spaces, targets)
+
+
+def fetch_tu(
+    name: str,
+    *,
+    cache: str | os.PathLike[str] | None = None,
+    url: str = "https://www.chrsmrrs.com/graphkerneldatasets",
+    measure: Literal["degree"] | None = None,
+    disconnected: Disconnected = "far",
+) -> Dataset:
+    """Download a TUDataset, unless it is cached, and read it as :func:`read_tu` does.
+
+    Parameters
+    ----------
+    name
+        Its name on the TUDataset site, such as ``"MUTAG"``. Letter case matters.
+    cache
+        The folder of the zip files. By default it is ``$DMW_CACHE``, or else ``dmw`` in the
+        user's cache folder.
+    url
+        Where ``NAME.zip`` is served.
+    """
+    import pooch
+
+    if not (isinstance(name, str) and re.fullmatch(r"\w[\w.-]*", name)):
+        raise ValueError(f"name is {name!r}; it must be the name of a data set, such as 'MUTAG'")
+    folder = Path(cache or os.environ.get("DMW_CACHE") or pooch.os_cache("dmw")).expanduser()
+    file, download = f"{name}.zip", pooch.HTTPDownloader(timeout=60)
+
+    def download_checked(source: str, draft: str, store: object) -> None:
+        # What fails here is never cached.
+        download(source, draft, store)
+        if not zipfile.is_zipfile(draft):
+            raise OSError(f"{source} did not answer with a zip file")
+
+    try:
+        path = pooch.create(folder, url, registry={file: None}).fetch(
+            file, downloader=download_checked
+        )
+    except OSError as error:
+        raise OSError(
+            f"cannot fetch {name} ({error}); check the name, or put {file} in {folder}"
+        ) from None
+    return read_tu(path, measure=measure, disconnected=disconnected)
 
 
 class _Files:

@@ -1,0 +1,100 @@
+"""From files to answers."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+
+import dmw
+from benches import inputs
+from benches.harness import benchmark, best, figure, peak_memory, race, timed
+from benches.sliced import clouds
+
+
+def jittered_neurons(data, folder, count):
+    """Copies of the real files in which each coordinate's last digit is random."""
+    rng, originals = np.random.default_rng(0), []
+    for path in sorted(data.glob("neurons/swc/*.swc")):
+        text = np.frombuffer(path.read_bytes(), np.uint8)
+        start = path.read_bytes().index(b"\n1 ") + 1
+        spaces = start + np.flatnonzero(text[start:] == ord(" ")).reshape(-1, 6)
+        originals.append((text, spaces[:, 2:5].ravel() - 1))
+    for index in range(count):
+        text, digits = originals[index % len(originals)]
+        text = text.copy()
+        text[digits] = ord("0") + rng.integers(10, size=len(digits))
+        (folder / f"{index}.swc").write_bytes(text)
+    return sorted(folder.iterdir())
+
+
+@benchmark
+def neurons(data):
+    """10,000 SWC files to their 15 nearest neighbours"""
+    with tempfile.TemporaryDirectory() as folder:
+        paths = jittered_neurons(data, Path(folder), 10_000)
+        theirs = timed(lambda: [np.loadtxt(path).shape for path in paths])[0]
+        race("reading and sketching", timed(dmw.sketch, paths)[0], "np.loadtxt", theirs, 1)
+        megabytes, seconds = peak_memory(
+            f"paths = sorted(pathlib.Path({folder!r}).iterdir())",
+            "sketches = dmw.sketch(paths); dmw.nearest(sketches, sketches, 15)",
+        )
+        result = f"{megabytes:.0f} MB, {seconds:.1f} s"
+        figure("files to neighbours", result, "2 GB", megabytes < 2000)
+        figure("dmw nearest FOLDER -k 15", f"{command('nearest', folder, '-k15', '--csv'):.1f} s")
+
+
+@benchmark
+def search():
+    """1,000 queries in 100,000 default sketches, k=10"""
+    from sklearn.neighbors import NearestNeighbors
+
+    shapes = dmw.sketch(map(dmw.Space.from_points, clouds(101_000, 30)))
+    noise = np.random.default_rng(0).random(shapes.vectors.shape, np.float32)
+    peer = NearestNeighbors(n_neighbors=10, algorithm="brute", metric="manhattan", n_jobs=-1)
+    theirs, (expected, _) = timed(
+        lambda: peer.fit(shapes.vectors[1000:]).kneighbors(shapes.vectors[:1000])
+    )
+    ours, (found, _) = timed(dmw.nearest, shapes[:1000], shapes[1000:], 10)
+    np.testing.assert_allclose(found, expected, rtol=1e-5)
+    race("sketches of clouds", ours, "scikit-learn", theirs, 10)
+    noise = dmw.Sketches(noise, shapes.method)
+    ours = timed(dmw.nearest, noise[:1000], noise[1000:], 10)[0]
+    race("random vectors, where nothing is pruned", ours, "scikit-learn", theirs, 10)
+    with tempfile.TemporaryDirectory() as folder:
+        figure("saving them, 1.3 GB", f"{timed(shapes.save, path := f'{folder}/all.dmw')[0]:.2f} s")
+        figure(
+            "opening them with mmap=True", f"{timed(lambda: dmw.load(path, mmap=True))[0]:.2f} s"
+        )
+        megabytes, _ = peak_memory(f"s = dmw.load({path!r})", "dmw.nearest(s[:1000], s[1000:], 10)")
+    figure("memory above the sketches", f"{megabytes:.0f} MB", "200 MB", megabytes < 200)
+
+
+@benchmark
+def edge_list():
+    """a list of 5M edges, from the file to a Space"""
+    edges = inputs.preferential(1_000_000).tolist()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "edges.txt")
+        for names, row, kind in ("integers", "{}\t{}\n", int), ("strings", "user{} user{}\n", None):
+            path.write_text("".join(row.format(*edge) for edge in edges))
+            ours = best(lambda: dmw.read(path, header=False))
+            theirs = timed(lambda kind=kind: nx.read_edgelist(path, nodetype=kind))[0]
+            race(f"named by {names}", ours, "networkx", theirs, 10)
+
+
+def command(*arguments, module=("-m", "dmw")):
+    """The seconds that a fresh interpreter takes."""
+    line = [sys.executable, *module, *arguments]
+    return timed(lambda: subprocess.run(line, check=True, stdout=subprocess.DEVNULL))[0]
+
+
+@benchmark
+def startup():
+    """seconds more than importing NumPy, the best of 20"""
+    lines = ("-c", "import numpy"), ("-c", "import dmw"), ("-m", "dmw", "--help")
+    numpy, *ours = np.min([[command(module=line) for line in lines] for _ in range(20)], axis=0)
+    for name, seconds in zip(("import dmw", "dmw --help"), ours, strict=True):
+        figure(name, f"{seconds - numpy:.3f} s", "0.15 s", seconds - numpy <= 0.15)

@@ -1,0 +1,184 @@
+"""What each command does."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dmw import _checks, _storage, comparison, distances, permutation
+from dmw.cli import _inputs, _output
+from dmw.methods import sketching
+from dmw.sketches import Sketches
+
+_IMAGES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
+
+
+def compare(options: Namespace) -> None:
+    _prepare_plot(options)
+    entries = _inputs.expand(options.inputs, options)
+    if len(entries) != 2:
+        raise ValueError(f"compare takes two files, not {len(entries)}; dmw matrix takes more")
+    x, y = _inputs.spaces(entries, options)
+    method = _inputs.method_for(options, entries)
+    result = comparison.compare(x, y, method, **_effort(options))
+    (first, _), (second, _) = entries
+    if options.plot:
+        _save(result.plot((Path(first).name, Path(second).name)), options.plot)
+    low, high = result.confidence_interval(0.95)
+    if options.json:
+        names = "distance", "standard_error", "noise_floor", "by_order", "noise_by_order"
+        found = {name: getattr(result, name) for name in names}
+        extras = {"confidence_interval": [low, high], "method": repr(method)}
+        return _output.write_json({"names": [first, second], **found, **extras})
+    verdict = "is above it" if result.distance > result.noise_floor else "may be only noise"
+    floor = f"{result.noise_floor:.4g} (the distance {verdict})" if result.noise_floor else "0"
+    return _output.write_table(
+        [
+            ("A", f"{first} ({len(x):,} points)"),
+            ("B", f"{second} ({len(y):,} points)"),
+            ("distance", f"{result.distance:.4g}"),
+            ("95% interval", f"{low:.4g} to {high:.4g}"),
+            ("noise floor", floor),
+        ]
+    )
+
+
+def sketch(options: Namespace) -> None:
+    out = Path(options.output)
+    _output.require_writable(options.output)
+    if out.is_file() and out.stat().st_size and not _storage.is_saved(out):
+        raise ValueError(f"{out} exists and does not hold sketches; write to another file")
+    entries = _inputs.expand(options.inputs, options)
+    found = _inputs.sketches(entries, sketching(_inputs.method_for(options, entries)), options)
+    found.save(out)
+    if options.json:
+        skipped = {str(name): reason for name, reason in found.skipped.items()}
+        _output.write_json({"output": options.output, "count": len(found), "skipped": skipped})
+    else:
+        print(_output.printable(f"{len(found):,} sketches saved to {out}"))
+
+
+def matrix(options: Namespace) -> None:
+    _output.require_writable(options.output, ".csv", ".json", ".npy")
+    entries = _inputs.expand(options.inputs, options)
+    method = _inputs.method_for(options, entries)
+    items, names = _inputs.ready(entries, method, options)
+    from scipy.spatial.distance import squareform
+
+    square = squareform(distances.pdist(items, method, **_effort(options)))
+    if (options.output or "").lower().endswith(".npy"):
+        with _storage.replacing(options.output) as file:
+            np.save(file, square)
+        return print("\n".join(map(_output.printable, names)))
+
+    def rows(is_numbered: bool) -> Iterator[Sequence[Any]]:
+        numbers = range(1, len(names) + 1)
+        yield ["", "", *numbers] if is_numbered else ["", *names]
+        for number, name, row in zip(numbers, names, square, strict=True):
+            yield [number, name, *row.tolist()][not is_numbered :]
+
+    return _report(options, rows, lambda: {"names": names, "distances": square.tolist()})
+
+
+def nearest(options: Namespace) -> None:
+    _output.require_writable(options.output, ".csv", ".json")
+    entries = _inputs.expand(options.inputs, options)
+    others = _inputs.expand(options.collection or (), options)
+    method = _inputs.method_for(options, entries + others)
+    queries, names = _inputs.ready(entries, method, options)
+    collection, known = _inputs.ready(others, method, options) if others else (queries, names)
+    available = len(known) - (not others)
+    if not available:
+        raise ValueError("there is one input and nothing to search; name a collection with --in")
+    k = min(5, available) if options.k is None else _checks.whole("-k", options.k, 1, available)
+    found, positions = distances.nearest(
+        queries, collection, k + (not others), method, **_effort(options)
+    )
+    neighbours = [
+        [(known[j], d) for j, d in zip(js, ds, strict=True) if others or j != i][:k]
+        for i, (js, ds) in enumerate(zip(positions.tolist(), found.tolist(), strict=True))
+    ]
+
+    def rows(_: bool) -> Iterator[Sequence[Any]]:
+        yield "query", "rank", "neighbour", "distance"
+        for name, own in zip(names, neighbours, strict=True):
+            yield from ((name, rank, *pair) for rank, pair in enumerate(own, 1))
+
+    def as_json() -> Any:
+        lists = [[{"name": name, "distance": d} for name, d in own] for own in neighbours]
+        return [{"query": name, "neighbours": own} for name, own in zip(names, lists, strict=True)]
+
+    _report(options, rows, as_json)
+
+
+def test(options: Namespace) -> None:
+    _prepare_plot(options)
+    groups = [_inputs.expand([name], options) for name in options.inputs]
+    entries = [entry for group in groups for entry in group]
+    method = _inputs.method_for(options, entries)
+    pooled: Any
+    if any(isinstance(thing, Sketches) for _, thing in entries):
+        parts = [_inputs.sketches(group, method, options) for group in groups]
+        pooled, sizes = Sketches.concatenate(parts), list(map(len, parts))
+    else:
+        pooled, sizes = _inputs.spaces(entries, options), list(map(len, groups))
+    if len(sizes) < 2 or max(sizes) < 2:
+        raise ValueError("test takes two or more groups, each a folder or a quoted pattern")
+    numbers = np.repeat(np.arange(len(sizes)), sizes)
+    result = permutation.k_sample_test(
+        pooled,
+        numbers,
+        method,
+        n_resamples=options.n_resamples,
+        seed=method.seed,
+        **_effort(options),
+    )
+    if options.plot:
+        _save(result.plot(), options.plot)
+    named = list(zip(options.inputs, sizes, strict=True))
+    if options.json:
+        found = {"statistic": result.statistic, "pvalue": result.pvalue}
+        listed = [{"name": name, "size": size} for name, size in named]
+        return _output.write_json({"groups": listed, **found, "n_resamples": options.n_resamples})
+    return _output.write_table(
+        [
+            *(("group", f"{name} ({size:,} spaces)") for name, size in named),
+            ("squared MMD", f"{result.statistic:.4g}"),
+            ("p-value", f"{result.pvalue:.4g} ({options.n_resamples:,} permutations)"),
+        ]
+    )
+
+
+def _effort(options: Namespace) -> dict[str, Any]:
+    return {"workers": options.workers, "progress": options.progress}
+
+
+def _report(
+    options: Namespace, rows: Callable[[bool], Iterable[Sequence[Any]]], as_json: Callable[[], Any]
+) -> None:
+    """``rows`` is told whether people will read it."""
+    suffix = Path(options.output or "").suffix.lower()
+    if suffix == ".json" or (options.json and not suffix):
+        _output.write_json(as_json(), options.output)
+    elif suffix or options.csv:
+        _output.write_csv(rows(False), options.output)
+    else:
+        _output.write_table(rows(True))
+
+
+def _prepare_plot(options: Namespace) -> None:
+    if options.plot:
+        _output.require_writable(options.plot, *_IMAGES)
+        _checks.extra("matplotlib", "plot", "plots need matplotlib").use("agg")
+
+
+def _save(figure: Any, path: str) -> None:
+    from matplotlib import pyplot
+
+    with _storage.replacing(path) as file:
+        figure.savefig(file, format=Path(path).suffix[1:].lower(), dpi=150)
+    pyplot.close(figure)

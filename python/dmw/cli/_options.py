@@ -1,0 +1,160 @@
+"""The command line's flags, and how they map to the library's arguments."""
+
+from __future__ import annotations
+
+import argparse
+import re
+from contextlib import suppress
+from dataclasses import fields, replace
+from typing import Any, NoReturn
+
+from dmw._core import __version__
+from dmw.methods import Full, Fused, Method, Profile, Sliced
+from dmw.readers import FORMATS
+
+_METHODS: dict[str, Any] = {"sliced": Sliced, "profile": Profile, "fused": Fused, "full": Full}
+
+_METHOD_FLAGS = {
+    "normalize": "divide each space's distances by their 'mean' or its 'diameter'",
+    "p": "the exponent",
+    "orders": "the tuple sizes, as in 2,3,4,6",
+    "n_samples": "the tuples drawn from each space",
+    "n_projections": "the directions",
+    "n_quantiles": "the blocks kept of each direction",
+    "seed": "fixes the tuples and the directions",
+    "alpha": "fused: the weight of the features",
+    "depth": "fused: the rounds of refinement",
+    "attribute_scale": "fused: the unit of each attribute, as in 1,1,0.5",
+}
+_READ_FLAGS = {
+    "format": ", ".join(FORMATS),
+    "kind": "what a table holds: edges, points, distances or similarities",
+    "columns": "the columns of nodes or coordinates, by title or by position from 0, as in 1,2",
+    "weight": "the column or attribute of edge lengths; 'true' for the only one; 'none' for hops",
+    "transform": "for strengths: inverse, neglog or correlation",
+    "metric": "euclidean, geodesic, cityblock, chebyshev, angular or haversine",
+    "measure": "degree, area, length, a column, or 'none' for equal masses",
+    "disconnected": "far, largest or raise",
+    "labels": "the column or attribute of labels",
+    "attributes": "the node attributes, as in x,y",
+    "header": "whether a table has a header: true or false",
+    "separator": "the character between fields, or 'tab'",
+    "decimal": "the decimal mark",
+    "comments": "the characters that start a comment",
+    "encoding": "of the text (default: UTF-8)",
+}
+_LISTS = ("orders", "columns", "attributes", "attribute_scale")
+_VERBATIM = ("separator", "decimal", "comments", "encoding")
+
+_INPUTS = "files, folders, quoted patterns, TU zip files or saved sketches"
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"dmw: error: {message} (see {self.prog} --help)\n")
+
+
+def parser() -> argparse.ArgumentParser:
+    top = _Parser(prog="dmw", description="How alike are graphs, shapes or point clouds?")
+    top.add_argument("--version", action="version", version=f"dmw {__version__}")
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str, usage: str) -> argparse.ArgumentParser:
+        sub = commands.add_parser(
+            name, help=purpose, description=purpose, usage=f"dmw {name} {usage}", prog=f"dmw {name}"
+        )
+        sub.allow_abbrev = False
+        sub.set_defaults(output=None, plot=None, skip_failing=False)
+        sub.add_argument("--json", action="store_true", help="print the result as JSON")
+        sub.add_argument("--workers", type=int, metavar="N", help="threads (default: all cores)")
+        bar = "show a bar on stderr (default: on a terminal, after a second)"
+        sub.add_argument("--progress", action=argparse.BooleanOptionalAction, help=bar)
+        method = sub.add_argument_group("the method (default: that of saved sketches, or sliced)")
+        method.add_argument("--method", choices=_METHODS, type=str.lower)
+        reading = sub.add_argument_group("reading files")
+        for group, flags in (method, _METHOD_FLAGS), (reading, _READ_FLAGS):
+            for flag, meaning in flags.items():
+                group.add_argument(_flag(flag), metavar="X", help=meaning)
+        return sub
+
+    compare = command("compare", "the distance between two files, with error bars", "A B")
+    compare.add_argument("inputs", nargs=2, metavar="FILE")
+    sketch = command("sketch", "sample files once, and save their sketches", "INPUT... -o OUT")
+    sketch.add_argument("-o", "--output", required=True, metavar="OUT", help="the file to write")
+    matrix = command("matrix", "the distances between all pairs", "INPUT... [-o OUT]")
+    nearest = command("nearest", "each input's nearest neighbours", "INPUT... [--in INPUT...]")
+    nearest.add_argument(
+        "--in", dest="collection", nargs="+", metavar="INPUT", help="default: the other inputs"
+    )
+    nearest.add_argument("-k", type=int, metavar="K", help="how many (default: up to 5)")
+    test = command("test", "do groups come from one population?", "GROUP GROUP...")
+    test.add_argument("inputs", nargs="+", metavar="GROUP", help=f"each is one of: {_INPUTS}")
+    test.add_argument("--n-resamples", type=int, default=9999, metavar="N", help="default: 9999")
+    for sub in sketch, matrix, nearest:
+        sub.add_argument("inputs", nargs="+", metavar="INPUT", help=_INPUTS)
+        sub.add_argument("--skip-failing", action="store_true", help="report bad files, and go on")
+    for sub, kinds in (matrix, ".csv, .json or .npy"), (nearest, ".csv or .json"):
+        sub.add_argument("-o", "--output", metavar="OUT", help=f"a {kinds} file to write")
+        sub.add_argument("--csv", action="store_true", help="print the result as CSV")
+    for sub in compare, test:
+        sub.add_argument("--plot", metavar="IMAGE", help="also save a figure")
+    return top
+
+
+def method_of(options: argparse.Namespace) -> Method | None:
+    """The method that the flags ask for, if they name any part of one."""
+    given = _given(options, _METHOD_FLAGS)
+    if options.method is None and not given:
+        return None
+    name = options.method or "sliced"
+
+    def take(kind: Any) -> dict[str, Any]:
+        return {entry.name: given.pop(entry.name) for entry in fields(kind) if entry.name in given}
+
+    own = take(_METHODS[name])
+    if name == "fused":
+        own["structure"] = replace(Fused().structure, **take(Profile))
+    for flag in given:
+        raise ValueError(f"{_flag(flag)} does not apply to --method {name}")
+    method: Method = _METHODS[name](**own)
+    return method
+
+
+def read_options(options: argparse.Namespace) -> dict[str, Any]:
+    return _given(options, _READ_FLAGS)
+
+
+def as_flags(error: Exception) -> str:
+    """An error's message, with the library's keywords spelled as flags."""
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+
+    def spell(match: re.Match[str]) -> str:
+        value = re.sub(r"[() ]", "", match[2] or "")
+        value = value.lower() if value in ("None", "True", "False") else value
+        return f"{_flag(match[1])} {value}".rstrip()
+
+    names = "|".join(_METHOD_FLAGS | _READ_FLAGS)
+    pattern = rf"(?<=[ ('])({names})=(\([\d, ]*\)|'[^']*'|\w+)?"
+    message = str(error).replace("attribute_scale=dmw.attribute_scale(spaces)", "attribute_scale=")
+    return re.sub(pattern, spell, message) or type(error).__name__
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _given(options: argparse.Namespace, flags: dict[str, str]) -> dict[str, Any]:
+    texts = {name: text for name in flags if (text := getattr(options, name)) is not None}
+    return {name: _parse(name, text) for name, text in texts.items()}
+
+
+def _parse(name: str, text: str) -> Any:
+    if name in _LISTS:
+        return tuple(_parse("", part.strip()) for part in text.split(","))
+    if name in _VERBATIM:
+        return "\t" if text in ("tab", r"\t") else text
+    for number in int, float:
+        with suppress(ValueError):
+            return number(text)
+    return {"none": None, "true": True, "false": False}.get(text.lower(), text)

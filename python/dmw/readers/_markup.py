@@ -1,0 +1,84 @@
+"""GraphML and GML, which networkx parses."""
+
+from __future__ import annotations
+
+import io
+import re
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from dmw import _checks, _graphs
+from dmw.readers._files import File, parsing_as
+from dmw.readers._numbered import weighted_graph
+from dmw.space import Disconnected, Space
+
+
+def read_markup(
+    format: str,
+    file: File,
+    *,
+    weight: str | Literal[True] | None = "auto",
+    transform: str | None = None,
+    labels: str | None = None,
+    attributes: str | Sequence[str] | None = None,
+    measure: Any = None,
+    disconnected: Disconnected = "far",
+) -> Space:
+    """Nodes are the ids. ``attributes`` names one or several node attributes."""
+    import networkx as nx
+
+    graph = _parse_graphml(file.data()) if format == "graphml" else _parse_gml(file.text())
+    undirected: Any = nx.MultiGraph()
+    for node, data in graph.nodes(data=True):
+        undirected.add_node(node)
+        undirected.nodes[node].update(graph.graph.get("node_default", {}) | data)
+    defaults = graph.graph.get("edge_default", {})
+    undirected.add_edges_from((a, b, defaults | data) for a, b, data in graph.edges(data=True))
+    parts, _ = _graphs.take_apart(undirected, None)
+
+    values = None
+    if weight is not None and len(parts.edges):
+        is_named = isinstance(weight, str) and weight != "auto"
+        # Many published GML files call the weight "value".
+        name = str(weight) if is_named else "weight"
+        values = parts.edge_values(name) or (None if is_named else parts.edge_values("value"))
+        if values is None and (is_named or weight is True):
+            raise ValueError(f"weight is {weight!r}, but the edges have no attribute {name!r}")
+        weight = True if is_named else weight
+    weights = None if values is None else _reals("the edges' weights", values)
+
+    names = [attributes] if isinstance(attributes, str) else attributes or ()
+    columns = [_reals(name, parts.feature("attributes", name)) for name in names]
+    features = parts.feature("labels", labels), np.column_stack(columns) if columns else None
+    weight = weight if len(parts.edges) else None
+    return weighted_graph(
+        parts.nodes, parts.edges, weights, weight, transform, measure, disconnected, *features
+    )
+
+
+def _reals(name: str, values: Any) -> _checks.Floats:
+    """Some writers store every attribute as a string."""
+    if any(value is None for value in values):
+        raise ValueError(f"{name} are given for only some of them; pass weight=None to count hops")
+    return _checks.finite(name, _checks.floats(name, np.array(values, object), 1, 2))
+
+
+def _parse_graphml(data: bytes) -> Any:
+    import networkx as nx
+
+    if re.search(rb"</graph>\s*<graph[\s>]", data):
+        raise ValueError("it holds several graphs; save each in a file of its own")
+    with parsing_as("GraphML"):
+        return nx.read_graphml(io.BytesIO(data))
+
+
+def _parse_gml(text: str) -> Any:
+    import networkx as nx
+
+    # networkx refuses parallel edges unless the file declares them, which few writers do.
+    declared = re.sub(r"(?m)^\s*multigraph\s+\d", lambda match: "\n" * match[0].count("\n"), text)
+    declared = re.sub(r"(?m)^(\s*graph\s*\[)", r"\1 multigraph 1 ", declared, count=1)
+    with parsing_as("GML"):
+        return nx.parse_gml(declared, label="id")
