@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -93,6 +94,22 @@ def test_a_killed_worker_changes_nothing(client, tmp_path):
     found = dmw.pdist(spaces, executor=client.get_executor())
     assert (tmp_path / "killed").exists()
     assert_array_equal(found, dmw.pdist(spaces))
+
+
+def test_pickles_survive_a_transport_that_misaligns_their_buffers():
+    def sent(thing):
+        buffers = []
+        data = pickle.dumps(thing, 5, buffer_callback=buffers.append)
+        return pickle.loads(data, buffers=[memoryview(b"." + bytes(b))[1:] for b in buffers])
+
+    features = {"measure": [1, 2, 3], "labels": [4, 4, 5], "attributes": [0.5, 1, 2]}
+    spaces = [
+        Space.from_points([0, 1, 3], **features),
+        Space.from_distances([1, 2, 2.5], **features),
+        Space.from_edges([[0, 1], [1, 2]], lengths=[1, 2], **features),
+    ]
+    sketches = dmw.sketch(spaces, Fused(attribute_scale=1))
+    assert_array_equal(dmw.cdist(sent(spaces), sent(sketches)), dmw.cdist(spaces, sketches))
 
 
 def test_only_an_executor_will_do():

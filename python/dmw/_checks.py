@@ -141,6 +141,14 @@ def first_entry(name: str, values: NDArray[Any], is_bad: Any) -> str:
     return f"{name}{place} is {values[position]}"
 
 
+def aligned(value: Any) -> Any:
+    """Any value as it is, but an array as the core needs it, which an unpickled one may not be."""
+    is_odd = isinstance(value, np.ndarray) and not (
+        value.flags.aligned and value.flags.c_contiguous
+    )
+    return value.copy() if is_odd else value
+
+
 def frozen(values: NDArray[Any]) -> NDArray[Any]:
     """The same array, made read-only."""
     values.flags.writeable = False

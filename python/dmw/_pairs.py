@@ -50,7 +50,7 @@ def by_part(sketches: Sketches, run: Run) -> Floats:
     """A row of condensed distances for each of the method's parts."""
     rows, method = sketches._rows, sketches.method
     edges = accumulate(compiled(method).segments(), initial=0)
-    parts = [Rows(rows.dense[:, start:end].copy()) for start, end in pairwise(edges)]
+    parts = [Rows(rows.dense[:, start:end]) for start, end in pairwise(edges)]
     if rows.starts.size:
         parts.append(replace(rows, dense=np.zeros((len(rows), 1), np.float32)))
     found = np.empty((len(parts), math.comb(len(rows), 2)))

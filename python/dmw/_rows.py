@@ -23,6 +23,12 @@ class Rows:
     columns: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
     masses: NDArray[np.float32] = field(default_factory=lambda: np.zeros(0, np.float32))
 
+    def __post_init__(self) -> None:
+        vars(self).update({name: _checks.aligned(array) for name, array in self.arrays().items()})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Rows, tuple(self.arrays().values())
+
     @classmethod
     def of(cls, vectors: Any, width: int, has_histograms: bool) -> Rows:
         """The inverse of :meth:`as_array`, for dense parts that are ``width`` long."""
@@ -30,7 +36,7 @@ class Rows:
         if len(shape := np.shape(vectors)) != 2 or shape[1] != total:
             raise ValueError(f"vectors has shape {shape}, but this method's rows are {total} long")
         if not has_histograms:
-            return cls(np.require(vectors, np.float32, ("C", "A")).view())
+            return cls(np.asarray(vectors, np.float32))
         from scipy.sparse import csr_array
 
         whole = csr_array(vectors, dtype=np.float32)
@@ -72,7 +78,7 @@ class Rows:
         return len(self.dense)
 
     def __getitem__(self, index: slice | NDArray[np.intp]) -> Rows:
-        dense = np.ascontiguousarray(self.dense[index])
+        dense = self.dense[index]
         if not self.starts.size:
             return Rows(dense)
         firsts = self.starts[:-1][index]

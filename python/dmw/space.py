@@ -452,7 +452,10 @@ def _assemble(
 
 
 def _restore(recipe: Sequence[Any], nodes: Nodes, labels: Any, attributes: Any) -> Space:
-    return _assemble(getattr(_core.Space, recipe[0])(*recipe[1:]), nodes, labels, attributes)
+    constructor, first, *rest = map(_checks.aligned, recipe)
+    if constructor == "from_graph":
+        first = _core.Graph(*map(_checks.aligned, first))
+    return _assemble(getattr(_core.Space, constructor)(first, *rest), nodes, labels, attributes)
 
 
 def _masses(measure: Any) -> Floats | None:

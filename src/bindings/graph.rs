@@ -27,15 +27,6 @@ impl PyGraph {
             .map(|paths| Self(paths.into()))
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        let graph = self.0.graph();
-        let (edges, lengths): (Vec<_>, Vec<_>) = graph.edges().unzip();
-        let edges = edges.into_flattened().into_pyarray(py).reshape([lengths.len(), 2])?;
-        let lengths =
-            (graph.is_weighted() || graph.unit() != 1.0).then(|| lengths.into_pyarray(py));
-        (py.get_type::<Self>(), (graph.node_count(), edges, lengths)).into_pyobject(py)
-    }
-
     fn degrees<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f64>> {
         let graph = self.0.graph();
         let degree = |node| graph.neighbours(node).len() as f64;
@@ -68,4 +59,12 @@ pub fn index_nodes<'py>(py: Python<'py>, ends: PyReadonlyArray2<i64>) -> PyResul
     let ends = values(&ends)?;
     let (names, indices) = execute(py, |context| graph::index_nodes(ends, context))?;
     Ok((names.into_pyarray(py), indices.into_pyarray(py)))
+}
+
+/// The arguments that make a `Graph` like this one.
+pub fn recipe<'py>(py: Python<'py>, graph: &Graph) -> PyResult<Bound<'py, PyTuple>> {
+    let (edges, lengths): (Vec<_>, Vec<_>) = graph.edges().unzip();
+    let edges = edges.into_flattened().into_pyarray(py).reshape([lengths.len(), 2])?;
+    let lengths = (graph.is_weighted() || graph.unit() != 1.0).then(|| lengths.into_pyarray(py));
+    (graph.node_count(), edges, lengths).into_pyobject(py)
 }

@@ -10,7 +10,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use super::graph::PyGraph;
+use super::graph::{self, PyGraph};
 use super::run::{Run, execute, foreign};
 use super::{optional_values, values};
 use crate::kernels::points::Norm;
@@ -122,8 +122,8 @@ impl PySpace {
         let (len, any) = (geometry.point_count(), geometry as &dyn Any);
         if let Some(function) = &self.function {
             ("from_oracle", len, function, masses).into_pyobject(py)
-        } else if let Some(network) = any.downcast_ref::<Network>() {
-            ("from_graph", PyGraph(network.paths().clone()), masses).into_pyobject(py)
+        } else if let Some(graph) = self.space.graph() {
+            ("from_graph", graph::recipe(py, graph)?, masses).into_pyobject(py)
         } else if let Some((coordinates, dimension, norm)) = any.downcast_ref().map(Points::parts) {
             let points = PyArray1::from_slice(py, coordinates).reshape([len, dimension])?;
             ("from_points", points, NORMS[norm as usize].0, masses).into_pyobject(py)

@@ -27,7 +27,7 @@ impl Network {
     }
 
     /// The graph.
-    pub fn paths(&self) -> &Arc<Paths> {
+    pub fn paths(&self) -> &Paths {
         &self.paths
     }
 
