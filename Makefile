@@ -4,7 +4,7 @@ export VIRTUAL_ENV := $(CURDIR)/.venv
 BIN := $(VIRTUAL_ENV)/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test lint wheel bench develop
+.PHONY: demo test lint docs wheel check-dist bench develop
 
 demo: develop
 	$(BIN)/python examples/demo.py
@@ -21,8 +21,25 @@ lint: develop .venv/lint.installed
 	$(BIN)/mypy
 	$(BIN)/python -m mypy.stubtest dmw._core
 
-wheel: .venv/build.installed
-	$(BIN)/maturin build --release --out dist
+docs: develop .venv/test.installed
+	$(BIN)/python scripts/api_reference.py
+
+# On Linux, Zig's linker makes the wheel run on any glibc from 2.17.
+PORTABLE := $(if $(filter Linux,$(shell uname)),--zig --compatibility manylinux2014)
+
+wheel: .venv/dist.installed
+	rm -rf dist
+	$(BIN)/maturin build --release --out dist $(PORTABLE)
+	$(BIN)/maturin sdist --out dist
+
+# For example: make check-dist PYTHONS="python3.11 python3.13"
+PYTHONS ?= $(PYTHON)
+
+check-dist: wheel
+	$(if $(PORTABLE),$(BIN)/auditwheel show dist/*.whl)
+	for python in $(PYTHONS); do scripts/try_install.sh $$python dist/*.whl || exit; done
+	scripts/try_install.sh $(lastword $(PYTHONS)) dist/*.tar.gz
+	scripts/try_install.sh $(PYTHON) git+file://$(CURDIR)
 
 # For example: make bench ARGS="pair pdist --data ~/data"
 bench: develop .venv/bench.installed

@@ -67,8 +67,8 @@ def _declared_kind(name: str, table: Table, options: Mapping[str, Any]) -> str |
     if "weight" in options or any(map(titled_ends, headers)):
         return "edges"
     axes = [column for titles in headers for column in _arrays.coordinate_columns(titles)]
-    has_axes = axes and all(
-        map(is_number, (table.rows[-1][c] for c in axes if c < len(table.rows[-1])))
+    has_axes = axes and any(
+        all(is_number("".join(row[c : c + 1])) for c in axes) for row in table.rows
     )
     if has_axes or "metric" in options or "labels" in options or name.endswith(POINT_SUFFIXES):
         return "points"
