@@ -53,14 +53,15 @@ def test_compare(run):
 
 def test_sketch_then_search_with_the_saved_method(run):
     assert run(
-        "sketch small 'large/*.swc' -o all.dmw --method fused --depth 1 --p 2"
+        "sketch small 'large/*.swc' -o all.dmw --method fused --depth 1 --p 2 --metric geodesic"
     ).out.startswith("10")
     saved = dmw.load("all.dmw")
     assert saved.method == Fused(Profile(p=2, normalize="mean"), depth=1)
-    (found,) = json.loads(run("nearest large/2.swc --in all.dmw -k 3 --json").out)
+    (found,) = json.loads(run("nearest large/2.swc --in all.dmw -k 3 --p 2 --json").out)
     distances, positions = dmw.nearest(["large/2.swc"], saved, 3)
     assert [n["name"] for n in found["neighbours"]] == [saved.names[i] for i in positions[0]]
     assert [n["distance"] for n in found["neighbours"]] == distances[0].tolist()
+    assert distances[0, 0] == 0
     assert "different methods" in run("nearest all.dmw --method sliced", 1).err
 
 
@@ -87,6 +88,16 @@ def test_matrix_in_every_form(run):
         assert_array_equal(np.array(found, float), expected)
     assert f"{expected[0, 1]:.4g}" in run("matrix small --orders 2,3").out.splitlines()[1]
     assert len(run("matrix small --method full --n-samples 8 --csv").out.splitlines()) == 6
+
+
+def test_a_folder_is_read_whole(run):
+    Path("mixed").mkdir()
+    Path("mixed/a.txt").write_text("a b\nb c\n")
+    nx.write_gml(nx.path_graph(4), "mixed/b.gml")
+    assert len(json.loads(run("matrix mixed -o a.npy --json").out)["names"]) == 2
+    Path("small/more").symlink_to("../large")
+    Path("large/again").symlink_to(".")
+    assert len(json.loads(run("matrix small small/0.swc --json").out)["names"]) == 10
 
 
 def test_test(run):

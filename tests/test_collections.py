@@ -39,6 +39,9 @@ def test_paths_are_read_and_become_names(tmp_path, workers, method):
         sketches = dmw.sketch(given_as, method, read_options=options, workers=workers)
         assert sketches.names == tuple(map(str, paths))
         assert_same_bits(sketches, expected)
+    sketches.save(tmp_path / "saved")
+    assert not dmw.cdist(paths, dmw.load(tmp_path / "saved")).diagonal().any()
+    assert dmw.sketch([cloud(3), paths[0]]).names == (0, str(paths[0]))
     assert dmw.sketch({"first": paths[0]}).names == ("first",)
     assert_array_equal(dmw.pdist(paths), dmw.pdist(map(dmw.read, paths)))
 

@@ -72,8 +72,16 @@ def test_matrix_market_as_scipy_writes_it(read, symmetry, field):
         ("a.gml", GML.replace("edge", "edge [ source 1 target 0 ] edge"), {}, [0, 1]),
         ("a.gml", GML.replace("graph [", "graph [\n multigraph 1\n directed 1"), {}, [0, 1]),
         ("a.gml", GML.replace("target 1", 'target 1 km "2.5"'), {"weight": "km"}, [0, 2.5]),
+        ("a.gml", GML.replace("target 1", "target 1 Length 2e-05"), {}, [0, 2e-5]),
+        ("a.txt", '"from" "to"\n"1" 21 22\n"2" 22 23\n', {}, [0, 1, 2]),
+        ("a.csv", ",0,1\n0,21,22\n1,22,23\n", {"kind": "edges"}, [0, 1, 2]),
+        ("a.csv", "0,1\n1,2\n", {}, [0, 1, 2]),
+        ("a.csv", "0,1,0,0\n1,0,1,0\n0,1,0,1\n0,0,1,0\n", {"transform": "inverse"}, [0, 1, 2, 3]),
+        ("a.xyz", "0 0 0 255 0 0\n0 3 4 0 9 0\n", {}, [0, 5]),
+        ("a.xyz", "//X Y Z R\n0 0 0 255\n0 3 4 0\n", {}, [0, 5]),
+        ("a.csv", "lon,lat\n0,0\n90,90\n", {"columns": ["lon", "lat"]}, [0, np.pi / 2]),
         ("a.npy", npy([[5, 7], [7, 9]]), {"kind": "edges"}, [0, 1, 2]),
-        ("a.npy", npy([[5, 7, 0.5], [7, 9, 2]]), {"kind": "edges", "weight": 2}, [0, 0.5, 2.5]),
+        ("a.npy", npy([[5, 7, 0.5], [7, 9, 2]]), {"kind": "edges", "weight": True}, [0, 0.5, 2.5]),
         ("a.npy", npy(np.array([[0, 0], [3, 4]], ">i2", order="F")), {"kind": "points"}, [0, 5]),
         ("a.npy", npy([1.0, 2, 3]), {"kind": "distances"}, [0, 1, 2]),
         (
@@ -165,6 +173,10 @@ def test_a_mesh_without_faces_is_a_cloud(read):
         (",0,1\n0,0.5,0\n1,3.5,4\n2,0.5,12\n", {"kind": "points"}),
         ("\t0\t1\n0\t0.5\t0\n1\t3.5\t4\n2\t0.5\t12\n", {"kind": "points"}),
         ("0,1\n" + POINTS, {"kind": "points", "header": True}),
+        ('"a" "b"\n"2" 0.5 0\n"5" 3.5 4\n"8" 0.5 12\n', {"columns": ["a", "b"], "kind": "points"}),
+        (",0,1\n0,0.5,0\n1,3.5,4\n2,0.5,12\n", {"kind": "points", "columns": [1, 2]}),
+        ("id\tnote\tx\ty\n1\t\t0.5\t0\n2\t\t3.5\t4\n3\t\t0.5\t12\n", {}),
+        ("name,x,y\n,mm,mm\np,0.5,0\nq,3.5,4\nr,0.5,12\n", {}),
         ("p 0.5 0\nq 3.5 4\nr 0.5 12\n", {"kind": "points"}),
         ("cell,y,size,x\n7,0,9,0.5\n8,4,1,3.5\n9,12,5,0.5\n", {}),
         ("9,0.5,0\n1,3.5,4\n5,0.5,12\n", {"kind": "points", "columns": [2, 1]}),
@@ -179,6 +191,9 @@ def test_columns_of_labels_masses_and_degrees(read):
     space = read("a.csv", content, labels="kind", measure="size")
     assert (space.labels.tolist(), space.measure.tolist()) == (["town", "city"], [0.25, 0.75])
     assert space.diameter == pytest.approx(np.pi / 2)
+    space = read("a.csv", content.replace("town", "7"), labels="kind", attributes="size")
+    assert (space.labels.tolist(), space.attributes.tolist()) == ([7, "city"], [[1], [3]])
+    assert read("a.csv", content, labels=["a", "b"]).labels.tolist() == ["a", "b"]
 
 
 @pytest.mark.parametrize(
@@ -209,6 +224,24 @@ SCATTERED = "".join(f"{7 * i} {1000 + 3 * i}\n" for i in range(20))
     [
         ("a.csv", POINTS, {}, "could be points, edges, distances .* kind="),
         ("a.csv", MATRIX, {}, "kind="),
+        ("a.csv", "row,col\n1,2\n2,3\n", {}, "under the titles row, col.*kind="),
+        ("a.csv", "a,b\n0,0\n3,4\n", {"columns": ("a", "b")}, "under the titles"),
+        ("a.csv", "10,20\n35,47\n80,3\n55,61\n", {}, "seldom repeat"),
+        ("a.csv", "0,1\n7,8\n8,9\n", {}, "line 1 .*header=True"),
+        ("a.csv", "source,target\n1,2\n3,NA\n4,NA\n", {}, 'line 3: field 2 is "NA"'),
+        ("a.csv", "x,y,depth\n1,2,3\n", {}, "'depth' may or may not"),
+        ("a.csv", "cell_id,pc1\n7,2.5\n", {"kind": "points"}, "'cellid' may or may not"),
+        ("a.csv", "x,y\n1,2\n#N/A,1\n", {}, "'#N/A' could start a comment"),
+        ("a.csv", "colour,x,y\nred,1,2\n#ff0000,3,1\n", {}, "could start a comment"),
+        ("a.csv", ",1.5\n2,3\n", {"kind": "points"}, "line 1: field 1"),
+        ("a.csv", "name,x,y\na,1,2\nb,1,3\nTotal,2,5\n", {}, "summary"),
+        ("a.tsv", "x\ty\tz\n1\t\t3\n4\t5\t6\n7\t8\t9\n", {}, "line 2: field 2"),
+        (
+            "a.gml",
+            GML.replace("edge [", "edge [ source 1 target 0 Weight 3 ] edge [ Weight 9"),
+            {},
+            "vary",
+        ),
         ("a.csv", "0,1\n1,0\n", {}, "symmetric square.*kind="),
         ("a.csv", "0,1,1\n1,0,1\n1,1,0\n", {}, "symmetric square.*kind="),
         ("a.csv", "1,2,3,4\n5,6,7,8\n", {}, "4 columns.*kind=.*columns="),
@@ -217,7 +250,7 @@ SCATTERED = "".join(f"{7 * i} {1000 + 3 * i}\n" for i in range(20))
         ("a.txt", SCATTERED, {}, "seldom repeat.*kind="),
         ("a.csv", "0,1\n" + POINTS, {"kind": "points"}, "line 1 .*header=True"),
         ("a.csv", "".join(f"{i},0.5\n" for i in range(9)), {"kind": "points"}, "counts the rows"),
-        ("a.csv", "a,b,label\n1,2,0\n", {"kind": "points"}, "'label' may not be a coordinate"),
+        ("a.csv", "a,b,label\n1,2,0\n", {"kind": "points"}, "'label' may or may not"),
         ("a.csv", "x,y\n1,2\n3,oops\n4,5\n", {}, 'line 3: field 2 is "oops"'),
         ("a.csv", "x,y\n1,2\n3,NaN\n", {}, "line 3"),
         ("a.csv", MATRIX[:-6], {"kind": "distances"}, "square|symmetric|diagonal"),

@@ -65,8 +65,9 @@ def test_everything_survives_a_round_trip(tmp_path, mmap, method, count):
     before.save(tmp_path / "a")
     after = Sketches.load(tmp_path / "a", mmap=mmap)
     assert_same_bits(after, before)
-    for name in "method", "names", "skipped", "is_labelled":
+    for name in "method", "names", "skipped", "read_options":
         assert getattr(after, name) == getattr(before, name)
+    assert after._contents.kind == before._contents.kind
     assert_array_equal(after.is_invariant, before.is_invariant)
     assert_array_equal(dmw.cdist([cloud(5)], after), dmw.cdist([cloud(5)], before))
 

@@ -11,8 +11,9 @@ import numpy as np
 from dmw import _core, _features
 from dmw._rows import Rows
 from dmw._run import Run
+from dmw._storage import Contents
 from dmw.methods import Fused, Method, compiled, sketching
-from dmw.sketches import Sketches
+from dmw.sketches import Sketches, holding
 from dmw.space import Space, as_space
 
 
@@ -55,19 +56,19 @@ class Batch:
         self, method: Method, run: Run, streams: Iterable[int] | None = None, boost: int = 1
     ) -> Sketches:
         """``boost`` multiplies the number of tuples."""
-        method, spaces, is_labelled = sketching(method), self.on_streams(run, streams), None
+        method, spaces, kind = sketching(method), self.on_streams(run, streams), None
         core = compiled(method, boost)
         if isinstance(core, _core.Fused) and isinstance(method, Fused):
-            is_labelled = self._require_features(method)
+            kind = self._require_features(method)
             dense, *sparse = core.sketch(spaces, list(map(method._features, self.spaces)), run)
         elif isinstance(core, _core.Method):
             dense, sparse = core.sketch(spaces, run), []
         rows = Rows(dense.reshape(-1, sum(core.segments())), *sparse)
         is_invariant = np.array([method._ignores_listing(space) for space in self.spaces], bool)
-        return Sketches(rows, method, self.names, is_invariant, is_labelled)
+        return holding(Contents(rows, method, self.names, is_invariant, kind))
 
-    def _require_features(self, method: Fused) -> bool | None:
-        """Check that the spaces suit the method and each other, and say if they have labels."""
+    def _require_features(self, method: Fused) -> _features.Kind | None:
+        """Check that the spaces suit the method and each other, and return their kind."""
         kinds, scale = self.kinds(), method.attribute_scale
         if not kinds:
             return None
@@ -82,4 +83,4 @@ class Batch:
             raise ValueError(
                 f"{self.titles[0]} has {kinds[0]}, but attribute_scale is for {len(scale)}"
             )
-        return is_labelled
+        return kinds[0]

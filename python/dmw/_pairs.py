@@ -61,7 +61,7 @@ def by_part(sketches: Sketches, run: Run) -> Floats:
 
 def rounding_error(sketches: Sketches) -> Floats:
     """For each sketch, a bound on what rounding to float32 adds to its distances."""
-    origin = Sketches(sketches._rows.origin(), sketches.method)
+    origin = sketches._with(rows=sketches._rows.origin())
     with Run(progress=False) as run:
         return 3e-7 * between(sketches.method, origin, sketches, run).ravel()
 

@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dmw import _core
+from dmw._features import Kind
 from dmw._rows import DTYPES, Rows
 from dmw.methods import Fused, Profile, Sketching, Sliced, compiled
 
@@ -35,14 +36,15 @@ _METHODS = {kind.__name__: kind for kind in (Sliced, Profile, Fused)}
 
 
 class Contents(NamedTuple):
-    """The arguments of ``Sketches``."""
+    """All that a ``Sketches`` knows."""
 
     rows: Rows
     method: Sketching
     names: tuple[Hashable, ...] | None
     is_invariant: NDArray[np.bool_]
-    is_labelled: bool | None
-    skipped: Mapping[Hashable, str]
+    kind: Kind | None = None  # The features of the spaces, if the method reads them.
+    skipped: Mapping[Hashable, str] = {}
+    read_options: Mapping[str, Any] = {}
 
 
 def write(path: str | os.PathLike[str], contents: Contents) -> None:
@@ -55,7 +57,8 @@ def write(path: str | os.PathLike[str], contents: Contents) -> None:
         "method": method,
         "segments": _segments(method),
         "names": contents.names,
-        "is_labelled": contents.is_labelled,
+        "features": contents.kind and contents.kind._asdict(),
+        "read_options": list(contents.read_options.items()),
         "skipped": list(contents.skipped.items()),
         "shapes": {name: arrays[name].shape for name in _DTYPES},
     }
@@ -108,8 +111,9 @@ def read(path: str | os.PathLike[str], mmap: bool) -> Contents:
             _decode(header["method"]),
             _decode(header["names"]),
             arrays["is_invariant"],
-            header["is_labelled"],
+            header["features"] and Kind(**header["features"]),
             dict(_decode(header["skipped"])),
+            dict(_decode(header["read_options"])),
         )
         _require_consistent(contents, header["segments"], arrays["directions"])
     return contents

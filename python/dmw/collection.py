@@ -6,7 +6,7 @@ import os
 import warnings
 from collections.abc import Generator, Hashable, Iterable, Iterator, Mapping, Sequence, Sized
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -17,9 +17,10 @@ from dmw import _checks, _core, _features, _graphs, _parallel
 from dmw._batch import Batch
 from dmw._rows import Rows
 from dmw._run import Run
-from dmw.methods import Fused, Method, Sliced, checked, sketching
+from dmw._storage import Contents
+from dmw.methods import Fused, Method, Sketching, Sliced, checked, sketching
 from dmw.readers import read
-from dmw.sketches import Sketches, common_method
+from dmw.sketches import Sketches, common_method, holding
 from dmw.space import Space, as_space
 
 if TYPE_CHECKING:
@@ -154,14 +155,9 @@ class Collection:
             tuple(item.name for item in items) if is_named else None,
         )
 
-    def sketch(self, method: Method, run: Run, executor: Executor | None = None) -> Sketches:
-        items: Iterable[_Item] = self._items()
-        head = list(islice(items, 1))
-        has_paths = any(_is_path(item.thing) for item in head)
-        items = chain(iter(head), items)
-        del head
-        if has_paths or isinstance(self.things, Sized):
-            items = list(items)
+    def sketch(self, method: Sketching, run: Run, executor: Executor | None = None) -> Sketches:
+        items = self._listed_or_lazy()
+        has_paths = isinstance(items, list) and any(_is_path(item.thing) for item in items)
         total = len(items) if isinstance(items, list) else None
         names: list[Hashable] = []
         skipped: dict[Hashable, str] = {}
@@ -181,9 +177,23 @@ class Collection:
         with closing(self._parts(items, has_paths, method, run, executor)) as parts:
             rows = Rows.concatenate(map(rows_of, parts))
         is_named = has_paths or self.skips or isinstance(self.things, Mapping)
-        is_labelled = firsts[0][1].is_labelled if firsts and isinstance(method, Fused) else None
-        kept = names if is_named else None
-        return Sketches(rows, method, kept, np.concatenate(is_invariant), is_labelled, skipped)
+        kind = firsts[0][1] if firsts and isinstance(method, Fused) else None
+        # An array of masses or labels belongs to one file, and says nothing of how to read another.
+        options = {
+            name: tuple(value) if isinstance(value, list | range) else value
+            for name, value in self.read_options.items()
+            if has_paths and (np.ndim(value) == 0 or name in ("columns", "attributes"))
+        }
+        kept, flags = tuple(names) if is_named else None, np.concatenate(is_invariant)
+        return holding(Contents(rows, method, kept, flags, kind, skipped, options))
+
+    def _listed_or_lazy(self) -> Iterable[_Item]:
+        """A list, unless the items come from a generator and are too heavy to hold."""
+        items = self._items()
+        head = list(islice(items, 1))
+        if isinstance(self.things, Sized) or all(_is_path(item.thing) for item in head):
+            return [*head, *items]
+        return chain(iter(head), items)
 
     def _items(self) -> Iterator[_Item]:
         if _is_single(self.things):
@@ -239,7 +249,11 @@ def gather(method: Method | None, **arguments: Any) -> tuple[Method, list[Sketch
         return things if isinstance(things, Sketches) else Collection(things, name)
 
     items = [classify(things, name) for name, things in arguments.items()]
-    methods = [item.method for item in items if isinstance(item, Sketches)]
+    ready = [item for item in items if isinstance(item, Sketches)]
+    if ready:
+        options = dict(ready[0].read_options)
+        items = [i if isinstance(i, Sketches) else replace(i, read_options=options) for i in items]
+    methods = [item.method for item in ready]
     return common_method(methods if method is None else [checked(method), *methods]), items
 
 
@@ -318,4 +332,4 @@ def _sketch_chunk(
         ]
         sketches = (batch := batch_of(pairs)).sketch(method, run)
     first = list(zip(batch.titles, batch[:1].kinds(), strict=False))
-    return _Part(Sketches(*sketches._contents()._replace(skipped=skipped)), first)
+    return _Part(sketches._with(skipped=skipped), first)

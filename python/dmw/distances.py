@@ -15,9 +15,9 @@ from dmw import _checks, _core, _pairs, _parallel
 from dmw._batch import Batch
 from dmw._checks import Floats
 from dmw._run import Run
-from dmw.collection import Collection, gather, in_memory, sketched
+from dmw.collection import gather, in_memory, sketched
 from dmw.methods import Method, Normalize, Sliced, checked, compiled, has_sketch
-from dmw.sketches import Sketches, common_labelling
+from dmw.sketches import Sketches, common_kind
 from dmw.space import as_space
 
 if TYPE_CHECKING:
@@ -195,18 +195,12 @@ def _prepare(
     method, items = gather(method, **arguments)
     if not has_sketch(method):
         return method, list(map(in_memory, items))
-    ready: dict[str, Sketches] = {}
-    for (name, given), item in zip(arguments.items(), items, strict=True):
-        is_repeat = (
-            ready and isinstance(item, Collection) and given is next(iter(arguments.values()))
-        )
-        until = 0.6 * (len(ready) + 1) / len(items)
-        ready[name] = (
-            next(iter(ready.values()))
-            if is_repeat
-            else sketched(item, method, run, until, executor)
-        )
-    common_labelling(ready)
+    done: dict[int, Sketches] = {}  # A generator that is given twice can be read only once.
+    for count, (given, item) in enumerate(zip(arguments.values(), items, strict=True), 1):
+        if id(given) not in done:
+            done[id(given)] = sketched(item, method, run, 0.6 * count / len(items), executor)
+    ready = {name: done[id(given)] for name, given in arguments.items()}
+    common_kind(ready)
     run.until(1.0)
     return method, list(ready.values())
 

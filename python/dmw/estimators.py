@@ -10,11 +10,11 @@ import numpy as np
 from dmw import _checks
 from dmw._checks import Floats
 from dmw._run import Run
-from dmw.collection import Collection, attribute_scale, gather, sketched
+from dmw.collection import Collection, attribute_scale, gather, sketch, sketched
 from dmw.distances import cdist, pdist
 from dmw.methods import Fused, Method, Sketching, sketching
 from dmw.permutation import median_scale
-from dmw.sketches import Sketches
+from dmw.sketches import Sketches, common_kind
 
 try:
     from joblib import effective_n_jobs  # type: ignore[import-untyped, import-not-found, unused-ignore]
@@ -39,20 +39,25 @@ class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     def _learn_method(self, X: Any) -> Any:
         """Set ``method_``, and return ``X`` in a form that can still be read."""
         method, (items,) = gather(self.method, X=X)
-        if (
-            isinstance(method, Fused)
-            and method.attribute_scale is None
-            and isinstance(items, Collection)
-        ):
+        X = items if isinstance(items, Sketches) else X
+        if isinstance(method, Fused) and isinstance(items, Collection):
             X = items.batch().spaces
-            method = replace(method, attribute_scale=attribute_scale(X))
+            if method.attribute_scale is None:
+                method = replace(method, attribute_scale=attribute_scale(X))
         self.method_: Sketching = sketching(method)
-        return items if isinstance(items, Sketches) else X
+        # It has no rows, but later input must have the same features and be read alike.
+        first = X[:1] if isinstance(method, Fused) or isinstance(X, Sketches) else []
+        self._model: Sketches = (first if isinstance(first, Sketches) else sketch(first, method))[
+            :0
+        ]
+        return X
 
     def _sketch(self, X: Any) -> Sketches:
-        method, (items,) = gather(self.method_, X=X)
+        method, (_, items) = gather(self.method_, model=self._model, X=X)
         with Run(self._workers()) as run:
-            return sketched(items, method, run, 1.0)
+            sketches = sketched(items, method, run, 1.0)
+        common_kind({"the training data": self._model, "X": sketches})
+        return sketches
 
 
 class DMWEmbedding(_Transformer):
@@ -98,7 +103,7 @@ class DMWEmbedding(_Transformer):
 
     @property
     def _n_features_out(self) -> int:
-        return int(self._sketch([]).vectors.shape[1])
+        return int(self._model.vectors.shape[1])
 
 
 class DMWKernel(_Transformer):

@@ -10,10 +10,12 @@ from types import MappingProxyType
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from dmw import _storage
+from dmw import _checks, _storage
+from dmw._features import Kind, mismatch
 from dmw._rows import Rows
+from dmw._storage import Contents
 from dmw.methods import Fused, Method, Sketching, Sliced, compiled, sketching
 
 
@@ -33,25 +35,14 @@ class Sketches:
     """
 
     def __init__(
-        self,
-        vectors: Any,
-        method: Method,
-        names: Sequence[Hashable] | None = None,
-        is_invariant: ArrayLike = False,
-        is_labelled: bool | None = None,
-        skipped: Mapping[Hashable, str] | None = None,
+        self, vectors: Any, method: Method, names: Sequence[Hashable] | None = None
     ) -> None:
-        self._method = sketching(method)
-        if not isinstance(vectors, Rows):
-            width = sum(compiled(method).segments())
-            vectors = Rows.of(vectors, width, isinstance(method, Fused)).checked()
-        if names is not None and len(names) != len(vectors):
-            raise ValueError(f"there are {len(names)} names for {len(vectors)} sketches")
-        self._rows: Rows = vectors
-        self._names = None if names is None else tuple(names)
-        self._is_invariant = np.broadcast_to(np.asarray(is_invariant, bool), len(vectors))
-        self._is_labelled = is_labelled
-        self._skipped = dict(skipped or {})
+        width = sum(compiled(method).segments())
+        rows = Rows.of(vectors, width, isinstance(method, Fused)).checked()
+        if names is not None and len(names) != len(rows):
+            raise ValueError(f"there are {len(names)} names for {len(rows)} sketches")
+        names = None if names is None else tuple(names)
+        self._contents = Contents(rows, sketching(method), names, np.zeros(len(rows), bool))
 
     @property
     def vectors(self) -> Any:
@@ -65,27 +56,27 @@ class Sketches:
     @property
     def method(self) -> Sketching:
         """The method that made them."""
-        return self._method
+        return self._contents.method
 
     @property
     def names(self) -> tuple[Hashable, ...] | None:
         """The keys of the dict or the paths that were sketched, or else ``None``."""
-        return self._names
+        return self._contents.names
 
     @property
     def is_invariant(self) -> NDArray[np.bool_]:
         """For each row, whether it would be the same however its space's points were listed."""
-        return self._is_invariant
+        return _checks.frozen(self._contents.is_invariant)
 
     @property
-    def is_labelled(self) -> bool | None:
-        """For ``Fused``, whether the spaces had labels. Otherwise ``None``."""
-        return self._is_labelled
+    def read_options(self) -> Mapping[str, Any]:
+        """The options that the files were read with. Paths compared with them are read alike."""
+        return MappingProxyType(self._contents.read_options)
 
     @property
     def skipped(self) -> Mapping[Hashable, str]:
         """The name of each item that ``on_error="skip"`` left out, with the reason."""
-        return MappingProxyType(self._skipped)
+        return MappingProxyType(self._contents.skipped)
 
     @cached_property
     def _array(self) -> Any:
@@ -98,14 +89,17 @@ class Sketches:
         if not parts or not all(isinstance(part, Sketches) for part in parts):
             raise TypeError("parts must be a list of at least one Sketches")
         method = common_method(part.method for part in parts)
-        is_labelled = common_labelling({f"parts[{i}]": part for i, part in enumerate(parts)})
+        kind = common_kind({f"parts[{i}]": part for i, part in enumerate(parts)})
         names = None
         if any(part.names is not None for part in parts):
-            names = [name for part in parts for name in part.names or [None] * len(part)]
+            names = tuple(name for part in parts for name in part.names or [None] * len(part))
         rows = Rows.concatenate(part._rows for part in parts)
         is_invariant = np.concatenate([part.is_invariant for part in parts])
         skipped = {name: reason for part in parts for name, reason in part.skipped.items()}
-        return cls(rows, method, names, is_invariant, is_labelled, skipped)
+        options = next((dict(part.read_options) for part in parts if part.read_options), {})
+        return holding(
+            Contents(rows, sketching(method), names, is_invariant, kind, skipped, options)
+        )
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a file that :func:`load` reads, in this version of dmw and in every later one.
@@ -113,7 +107,7 @@ class Sketches:
         An existing file is replaced only once the new one is whole. Names may be strings, numbers,
         paths, ``None`` or tuples of those.
         """
-        _storage.write(path, self._contents())
+        _storage.write(path, self._contents)
 
     @staticmethod
     def load(path: str | os.PathLike[str], *, mmap: bool = False) -> Sketches:
@@ -131,12 +125,14 @@ class Sketches:
         >>> library.names, float(dmw.cdist([nx.cycle_graph(9)], library)[0, 0])
         (('ring',), 0.0)
         """
-        return Sketches(*_storage.read(path, mmap))
+        return holding(_storage.read(path, mmap))
 
-    def _contents(self) -> _storage.Contents:
-        return _storage.Contents(
-            self._rows, self.method, self.names, self.is_invariant, self.is_labelled, self._skipped
-        )
+    @property
+    def _rows(self) -> Rows:
+        return self._contents.rows
+
+    def _with(self, **changes: Any) -> Sketches:
+        return holding(self._contents._replace(**changes))
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -153,13 +149,13 @@ class Sketches:
             index = np.arange(len(self))[index].reshape(-1)
             names = self.names and tuple(self.names[row] for row in index)
         rows, is_invariant = self._rows[index], self.is_invariant[index]
-        return Sketches(rows, self.method, names, is_invariant, self.is_labelled)
+        return self._with(rows=rows, names=names, is_invariant=is_invariant, skipped={})
 
     def __iter__(self) -> Iterator[Sketches]:
         return (self[row : row + 1] for row in range(len(self)))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Sketches, tuple(self._contents())
+        return holding, (self._contents,)
 
     def __repr__(self) -> str:
         return f"<{len(self):,} sketches by {self.method}>"
@@ -168,15 +164,24 @@ class Sketches:
 load = Sketches.load
 
 
-def common_labelling(parts: Mapping[str, Sketches]) -> bool | None:
-    """Whether the spaces behind all these sketches had labels, where that matters."""
-    titles = {part.is_labelled: title for title, part in reversed(list(parts.items()))}
-    if True in titles and False in titles:
-        raise ValueError(
-            f"the spaces of {titles[True]} have labels, but those of {titles[False]} have none; "
-            "give all spaces the same features"
-        )
-    return next((known for known in titles if known is not None), None)
+def holding(contents: Contents) -> Sketches:
+    """``Sketches`` around contents that are known to be sound."""
+    sketches = object.__new__(Sketches)
+    sketches._contents = contents
+    return sketches
+
+
+def common_kind(parts: Mapping[str, Sketches]) -> Kind | None:
+    """The features of the spaces behind all these sketches, if their method reads any.
+
+    Attributes that the method leaves out may be missing from some of the parts.
+    """
+    kinds = [(kind, title) for title, part in parts.items() if (kind := part._contents.kind)]
+    fullest, its_title = max(kinds, key=lambda entry: entry[0].n_attributes, default=(None, ""))
+    for kind, title in kinds:
+        if fullest and kind not in (fullest, fullest._replace(n_attributes=0)):
+            raise mismatch(title, kind, its_title, fullest)
+    return fullest
 
 
 def common_method(methods: Iterable[Method]) -> Method:

@@ -12,6 +12,19 @@ use fearless_simd_macros::simd;
 use super::{BATCH, Row};
 use crate::Result;
 
+/// `for $index in 0..$count`, up to 8. Spelled out, because loops of this shape stay rolled.
+macro_rules! unrolled {
+    ($index:ident in $count:expr => $body:expr) => {
+        unrolled!($index, $count, $body, 0 1 2 3 4 5 6 7)
+    };
+    ($index:ident, $count:expr, $body:expr, $($value:literal)+) => {
+        $(if $value < $count {
+            let $index: usize = $value % $count;
+            $body;
+        })+
+    };
+}
+
 /// Runs of this many rows are handled by straight-line code.
 const LEAF: usize = BATCH;
 
@@ -40,8 +53,8 @@ pub fn sort(
 
 #[simd]
 fn sort_rows<S: Simd>(simd: S, rows: &mut [Row], grain: usize, check: Check) -> Result<()> {
-    if let Ok(leaf) = rows.try_into() {
-        sort_leaf(simd, leaf);
+    if rows.len().is_power_of_two() && rows.len() <= 1024 {
+        sort_block(simd, rows);
         return Ok(());
     }
     let span = rows.len().next_power_of_two();
@@ -49,6 +62,39 @@ fn sort_rows<S: Simd>(simd: S, rows: &mut [Row], grain: usize, check: Check) -> 
         sort_rows(simd, half, 1, check)?;
     }
     merge::<S, true>(simd, rows, span, grain, check)
+}
+
+/// Sorts a power of two of rows, from 64 to 1,024. Passes run on from the end of one merge into the next.
+#[simd]
+fn sort_block<S: Simd>(simd: S, rows: &mut [Row]) {
+    for run in rows.as_chunks_mut::<16>().0 {
+        let mut keys: [_; 16] = array::from_fn(|row| run[row].keys(simd));
+        sort_16(&mut keys);
+        *run = keys.map(|key| Row(key.to_array()));
+    }
+    pass::<S, 32>(simd, rows, const { Plan::new([31, 8, 4]) });
+    pass::<S, 64>(simd, rows, const { Plan::new([2, 1, 63]) });
+    pass::<S, 32>(simd, rows, const { Plan::new([16, 8, 4]) });
+    if rows.len() >= 128 {
+        pass::<S, 128>(simd, rows, const { Plan::new([2, 1, 127]) });
+        pass::<S, 64>(simd, rows, const { Plan::new([32, 16, 8]) });
+    }
+    if rows.len() >= 256 {
+        pass::<S, 8>(simd, rows, const { Plan::new([4, 2, 1]) });
+        pass::<S, 256>(simd, rows, const { Plan::new([255, 64, 32]) });
+        pass::<S, 32>(simd, rows, const { Plan::new([16, 8, 4]) });
+    }
+    if rows.len() >= 512 {
+        pass::<S, 512>(simd, rows, const { Plan::new([2, 1, 511]) });
+        pass::<S, 256>(simd, rows, const { Plan::new([128, 64, 32]) });
+        pass::<S, 32>(simd, rows, const { Plan::new([16, 8, 4]) });
+    }
+    if rows.len() == 1024 {
+        pass::<S, 1024>(simd, rows, const { Plan::new([2, 1, 1023]) });
+        pass::<S, 512>(simd, rows, const { Plan::new([256, 128, 64]) });
+        pass::<S, 64>(simd, rows, const { Plan::new([32, 16, 8]) });
+    }
+    pass::<S, 8>(simd, rows, const { Plan::new([4, 2, 1]) });
 }
 
 /// Sorts `span` rows that are two sorted halves (`MIRROR`) or one bitonic run.
@@ -73,10 +119,8 @@ fn merge<S: Simd, const MIRROR: bool>(
         return Ok(());
     }
     if part == LEAF {
-        for leaf in rows.as_chunks_mut::<LEAF>().0 {
-            stages::<S, 8, false>(simd, leaf);
-            finish_runs_of_8(simd, leaf);
-        }
+        pass::<S, 64>(simd, rows, const { Plan::new([32, 16, 8]) });
+        pass::<S, 8>(simd, rows, const { Plan::new([4, 2, 1]) });
     } else {
         for run in rows.chunks_mut(part) {
             merge::<S, false>(simd, run, part, grain, check)?;
@@ -85,26 +129,55 @@ fn merge<S: Simd, const MIRROR: bool>(
     Ok(())
 }
 
-#[inline(always)]
-fn sort_leaf<S: Simd>(simd: S, leaf: &mut [Row; LEAF]) {
-    for run in leaf.as_chunks_mut::<16>().0 {
-        let mut keys: [_; 16] = array::from_fn(|row| run[row].keys(simd));
-        sort_16(&mut keys);
-        *run = keys.map(|key| Row(key.to_array()));
-    }
-    for run in leaf.as_chunks_mut::<32>().0 {
-        stages::<S, 4, true>(simd, run);
-    }
-    finish_runs_of_8(simd, leaf);
-    stages::<S, 8, true>(simd, leaf);
-    finish_runs_of_8(simd, leaf);
+/// Three stages of the network. The stage of a mask orders each row with the one whose position
+/// differs in those bits. The top bits of the three masks say which register a row is in.
+struct Plan {
+    /// Those top bits.
+    picked: usize,
+    /// For each register, its row's top bits, and the other bits that a mirror stage flips for it.
+    places: [(usize, usize); 8],
+    /// The masks, as they act on the registers.
+    masks: [usize; 3],
 }
 
-#[inline(always)]
-fn finish_runs_of_8<S: Simd>(simd: S, leaf: &mut [Row; LEAF]) {
-    for run in leaf.as_chunks_mut::<8>().0 {
-        stages::<S, 8, false>(simd, run);
+impl Plan {
+    const fn new([a, b, c]: [usize; 3]) -> Self {
+        let picked = 1 << a.ilog2() | 1 << b.ilog2() | 1 << c.ilog2();
+        let (mut places, mut masks, mut way, mut bits) = ([(0, 0); 8], [0; 3], 0, 0);
+        while way < 8 {
+            places[way] = (bits, if way < 4 { 0 } else { (a | b | c) & !picked });
+            unrolled!(stage in 3 => if [a, b, c][stage] & picked == bits {
+                masks[stage] = way;
+            });
+            (way, bits) = (way + 1, (bits | !picked).wrapping_add(1) & picked);
+        }
+        Self { picked, places, masks }
     }
+}
+
+/// Applies the stages of a [`Plan`] to each run of `SPAN` rows, in one trip through the registers.
+#[inline(always)]
+fn pass<S: Simd, const SPAN: usize>(simd: S, rows: &mut [Row], plan: Plan) {
+    for run in rows.as_chunks_mut::<SPAN>().0 {
+        let mut next = 0;
+        for _ in 0..SPAN / 8 {
+            let (rest, mut keys) = (next & !plan.picked & (SPAN - 1), [i32x8::splat(simd, 0); 8]);
+            let row = |way: usize| (rest ^ plan.places[way].1) | plan.places[way].0;
+            unrolled!(way in 8 => keys[way] = run[row(way)].keys(simd));
+            unrolled!(index in 3 => stage(&mut keys, plan.masks[index]));
+            unrolled!(way in 8 => run[row(way)] = Row(keys[way].to_array()));
+            next = (rest | plan.picked) + 1;
+        }
+    }
+}
+
+/// Orders each register with the one whose index differs in the bits of `mask`.
+#[inline(always)]
+fn stage<S: Simd, const WAYS: usize>(keys: &mut [i32x8<S>; WAYS], mask: usize) {
+    unrolled!(low in WAYS => if low < low ^ mask {
+        let high = low ^ mask;
+        (keys[low], keys[high]) = (keys[low].min(keys[high]), keys[low].max(keys[high]));
+    });
 }
 
 /// Applies the first log₂ `WAYS` stages of a merge, which leaves `WAYS` bitonic runs in the right
@@ -120,11 +193,12 @@ fn stages<S: Simd, const WAYS: usize, const MIRROR: bool>(simd: S, rows: &mut [R
     });
     for (ahead, back) in (0..part).zip((0..part).rev()) {
         let offset = |way: usize| if MIRROR && way >= WAYS / 2 { back } else { ahead };
-        let mut keys: [_; WAYS] = array::from_fn(|way| runs[way][offset(way)].keys(simd));
-        merge_registers::<S, MIRROR>(&mut keys);
-        for way in 0..WAYS {
-            runs[way][offset(way)] = Row(keys[way].to_array());
-        }
+        let mut keys = [i32x8::splat(simd, 0); WAYS];
+        unrolled!(way in WAYS => keys[way] = runs[way][offset(way)].keys(simd));
+        stage(&mut keys, if MIRROR { WAYS - 1 } else { WAYS / 2 });
+        stage(&mut keys, WAYS / 4);
+        stage(&mut keys, WAYS / 8);
+        unrolled!(way in WAYS => runs[way][offset(way)] = Row(keys[way].to_array()));
     }
     part
 }
@@ -149,20 +223,6 @@ macro_rules! exchange {
         $(($keys[$low], $keys[$high]) =
             ($keys[$low].min($keys[$high]), $keys[$low].max($keys[$high]));)+
     }};
-}
-
-#[inline(always)]
-fn merge_registers<S: Simd, const MIRROR: bool>(keys: &mut [i32x8<S>]) {
-    match (keys.len(), MIRROR) {
-        (2, _) => exchange!(keys: 0 1),
-        (4, true) => exchange!(keys: 0 3, 1 2, 0 1, 2 3),
-        (4, false) => exchange!(keys: 0 2, 1 3, 0 1, 2 3),
-        (_, true) => exchange!(keys: 0 7, 1 6, 2 5, 3 4),
-        (_, false) => exchange!(keys: 0 4, 1 5, 2 6, 3 7),
-    }
-    if keys.len() == 8 {
-        exchange!(keys: 0 2, 1 3, 4 6, 5 7, 0 1, 2 3, 4 5, 6 7);
-    }
 }
 
 /// Batcher's odd-even merge sort: 63 comparators, against 80 for the bitonic network.

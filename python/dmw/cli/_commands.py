@@ -22,8 +22,8 @@ def compare(options: Namespace) -> None:
     entries = _inputs.expand(options.inputs, options)
     if len(entries) != 2:
         raise ValueError(f"compare takes two files, not {len(entries)}; dmw matrix takes more")
-    x, y = _inputs.spaces(entries, options)
     method = _inputs.method_for(options, entries)
+    x, y = _inputs.spaces(entries, options)
     result = comparison.compare(x, y, method, **_effort(options))
     (first, _), (second, _) = entries
     if options.plot:
@@ -73,6 +73,8 @@ def matrix(options: Namespace) -> None:
     if (options.output or "").lower().endswith(".npy"):
         with _storage.replacing(options.output) as file:
             np.save(file, square)
+        if options.json:
+            return _output.write_json({"names": names})
         return print("\n".join(map(_output.printable, names)))
 
     def rows(is_numbered: bool) -> Iterator[Sequence[Any]]:

@@ -101,23 +101,21 @@ def parser() -> argparse.ArgumentParser:
     return top
 
 
-def method_of(options: argparse.Namespace) -> Method | None:
-    """The method that the flags ask for, if they name any part of one."""
+def method_of(options: argparse.Namespace, saved: Method) -> Method:
+    """The method that the flags ask for. Without ``--method`` they adjust ``saved``."""
     given = _given(options, _METHOD_FLAGS)
-    if options.method is None and not given:
-        return None
-    name = options.method or "sliced"
+    is_same = options.method in (None, type(saved).__name__.lower())
+    base: Method = saved if is_same else _METHODS[options.method]()
 
     def take(kind: Any) -> dict[str, Any]:
         return {entry.name: given.pop(entry.name) for entry in fields(kind) if entry.name in given}
 
-    own = take(_METHODS[name])
-    if name == "fused":
-        own["structure"] = replace(Fused().structure, **take(Profile))
+    own = take(base)
+    if isinstance(base, Fused):
+        own["structure"] = replace(base.structure, **take(base.structure))
     for flag in given:
-        raise ValueError(f"{_flag(flag)} does not apply to --method {name}")
-    method: Method = _METHODS[name](**own)
-    return method
+        raise ValueError(f"{_flag(flag)} does not apply to --method {type(base).__name__.lower()}")
+    return replace(base, **own)
 
 
 def read_options(options: argparse.Namespace) -> dict[str, Any]:
@@ -128,6 +126,9 @@ def as_flags(error: Exception) -> str:
     """An error's message, with the library's keywords spelled as flags."""
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
+
+    if "different methods" in str(error):
+        return str(error)
 
     def spell(match: re.Match[str]) -> str:
         value = re.sub(r"[() ]", "", match[2] or "")

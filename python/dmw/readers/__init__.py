@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from dmw import _checks
-from dmw.readers._arrays import read_npy
 from dmw.readers._files import File, blaming, call, plain_name
 from dmw.readers._kinds import EDGE_SUFFIXES, POINT_SUFFIXES, read_table
 from dmw.readers._markup import read_markup
 from dmw.readers._meshes import read_mesh
+from dmw.readers._npy import read_npy
 from dmw.readers._numbered import read_dimacs, read_matrix_market, read_metis
 from dmw.readers._swc import read_swc
 from dmw.readers._tu import Dataset, fetch_tu, read_tu

@@ -19,7 +19,7 @@ _ENDS = (
     re.compile(r"(target|dst|dest|destination|to|end|head)(node)?(id)?|(node|vertex|id)[2b]|v"),
 )
 _NO_VALUE = ("na", "n/a", "nan", "inf", "null", "none")
-_LENGTH = re.compile(r"length|distance")
+LENGTH = re.compile(r"length|distance")
 
 
 def read_edges(
@@ -29,7 +29,6 @@ def read_edges(
     weight: int | str | Literal[True] | None = "auto",
     transform: str | None = None,
     header: bool | None = None,
-    comments: str | None = None,
     measure: Any = None,
     disconnected: Disconnected = "far",
 ) -> Space:
@@ -47,13 +46,11 @@ def read_edges(
         isinstance(column, str) and column != "auto" for column in (*(columns or ()), weight)
     )
     skip = _count_header_rows(table, is_named) if header is None else int(header)
-    titles = [simplify(title) for title in table.rows[skip - 1]] if skip else []
+    titles = table.titles_above(skip)
 
     given = _given_ends(table, titles, columns)
     others = [column for column in range(table.width) if not is_index(titles, column)]
-    if (
-        not given and len(others) > 3 and not re.match(r"% ?a?sym\b", table.text)
-    ):  # KONECT's are known.
+    if not given and len(others) > 3 and not is_konect(table):
         raise ValueError(
             f"it has {table.width} columns; say which two hold the nodes, as in columns=(0, 1), "
             "and which holds lengths, as in weight=2"
@@ -64,11 +61,11 @@ def read_edges(
     found = _parse(table, skip, ends, {} if length is None else {length: "r"})
 
     if found.names:
-        _refuse_lost_rows(table, skip, comments)
-        if header is None:
-            _refuse_doubtful_header(table, skip, found, ends)
+        _refuse_lost_rows(table, skip)
         if not given and length is None:
             _refuse_third_column_of_nodes(table, skip, found, others)
+    if header is None and (found.names or table.starts_with_column_numbers()):
+        _refuse_doubtful_header(table, skip, found, ends)
     if weight == "auto" and length is None:
         for column in others:
             _require_constant(table, skip, column, found.integers[:, 0] != found.integers[:, 1])
@@ -76,10 +73,8 @@ def read_edges(
     nodes, edges = _graphs.index_edges(found.integers, None)
     if found.names:
         order = sorted(range(len(nodes)), key=found.names.__getitem__)
-        nodes, edges = (
-            tuple(map(found.names.__getitem__, order)),
-            np.argsort(order).astype(np.uint32)[edges],
-        )
+        nodes = tuple(map(found.names.__getitem__, order))
+        edges = np.argsort(order).astype(np.uint32)[edges]
     weights, choice = (None, None) if length is None else (found.reals[:, 0], True)
     return weighted_graph(nodes, edges, weights, choice, transform, measure, disconnected)
 
@@ -87,6 +82,8 @@ def read_edges(
 def _count_header_rows(table: Table, is_named: bool) -> int:
     """Rows of words above a column of numbers, or else a first row with the usual titles."""
     rows = table.rows
+    if not rows[0][0] and table.header_rows():
+        return table.header_rows()
     has_values = (any(is_number(f) or f.lower() in _NO_VALUE for f in row) for row in rows)
     words = next((i for i, has_value in enumerate(has_values) if has_value), len(rows))
     numeric = (
@@ -99,6 +96,10 @@ def _count_header_rows(table: Table, is_named: bool) -> int:
         if titled_ends(list(map(simplify, row))) and set(map(simplify, row)) != {"u", "v"}:
             return index + 1
     return int(is_named)
+
+
+def is_konect(table: Table) -> bool:
+    return re.match(r"% ?a?sym\b", table.text) is not None
 
 
 def titled_ends(titles: list[str]) -> list[int] | None:
@@ -126,7 +127,7 @@ def _length_column(
         return None
     if weight == "auto":
         named = [
-            column for column in others if _LENGTH.fullmatch("".join(titles[column : column + 1]))
+            column for column in others if LENGTH.fullmatch("".join(titles[column : column + 1]))
         ]
         return named[0] if len(named) == 1 else None
     if weight is True:
@@ -151,19 +152,22 @@ def _parse(table: Table, skip: int, ends: list[int], kinds: dict[int, str]) -> C
             raise ValueError(f"{error}; for a table of coordinates, pass kind='points'") from None
         # One row of words among numbers is a stray header or footer, not an edge of its own.
         is_word = np.array([not is_number(name) for name in found.names])[found.integers]
-        if len(numbers) > 2 and (is_word[:, 0] == is_word[:, 1]).all() and 0 < is_word.sum() <= 4:
+        is_stray = (is_word[:, 0] == is_word[:, 1]).all() and 0 < is_word.sum() <= 4
+        # A missing value would join all the nodes that have one.
+        words = {name.lower() for name in found.names} - set(numbers)
+        if len(numbers) > 2 and (is_stray or (words and words <= set(_NO_VALUE))):
             raise error from None
         return found
 
 
-def _refuse_lost_rows(table: Table, skip: int, comments: str | None) -> None:
+def _refuse_lost_rows(table: Table, skip: int) -> None:
     """Among names, what looks like a title or a comment may be an edge."""
     for line, row in table.titles:
         if skip == 0 and len(row) > 1:
             raise ValueError(
                 f"line {line.number} has {len(row)} fields, but {table.width} are expected"
             )
-    for row in table.commented_rows() if comments is None else ():
+    for row in table.commented_rows():
         if not titled_ends([simplify(field.lstrip("#%")) for field in row]):
             raise ValueError(
                 f"{row[0]!r} could start a comment or name a node; pass comments='#%' or ''"
@@ -171,7 +175,7 @@ def _refuse_lost_rows(table: Table, skip: int, comments: str | None) -> None:
 
 
 def _refuse_doubtful_header(table: Table, skip: int, found: Columns, ends: list[int]) -> None:
-    """Among names, a header differs from an edge only in that its two words never come again."""
+    """A header may differ from an edge only in that its two names never come again."""
     first = table.rows[0]
     if skip == 0:
         is_doubtful = (
@@ -179,11 +183,9 @@ def _refuse_doubtful_header(table: Table, skip: int, found: Columns, ends: list[
         )
     else:
         is_doubtful = any(field in found.names for i, field in enumerate(first) if i in ends)
-    if is_doubtful and not any(is_number(field) for i, field in enumerate(first) if i not in ends):
-        raise ValueError(
-            f"line {table.line_number(0)} ({', '.join(first)}) could be a header or an edge; "
-            "pass header=True or header=False"
-        )
+    has_number = any(is_number(field) for i, field in enumerate(first) if i not in ends)
+    if is_doubtful and not (has_number and found.names):
+        raise table.doubtful_header("an edge")
 
 
 def _refuse_third_column_of_nodes(

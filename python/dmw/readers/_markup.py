@@ -10,8 +10,10 @@ from typing import Any, Literal
 import numpy as np
 
 from dmw import _checks, _graphs
+from dmw.readers._edges import LENGTH
 from dmw.readers._files import File, parsing_as
 from dmw.readers._numbered import weighted_graph
+from dmw.readers._table import simplify
 from dmw.space import Disconnected, Space
 
 
@@ -40,13 +42,14 @@ def read_markup(
 
     values = None
     if weight is not None and len(parts.edges):
-        is_named = isinstance(weight, str) and weight != "auto"
-        # Many published GML files call the weight "value".
-        name = str(weight) if is_named else "weight"
-        values = parts.edge_values(name) or (None if is_named else parts.edge_values("value"))
-        if values is None and (is_named or weight is True):
-            raise ValueError(f"weight is {weight!r}, but the edges have no attribute {name!r}")
-        weight = True if is_named else weight
+        if weight is True or weight == "auto":
+            name = _weight_attribute(undirected)
+            weight = True if name and LENGTH.fullmatch(simplify(name)) and not transform else weight
+        else:
+            name, weight = weight, True
+        values = parts.edge_values(name) if name else None
+        if values is None and weight is True:
+            raise ValueError(f"the edges have no attribute {name or 'weight'!r}")
     weights = None if values is None else _reals("the edges' weights", values)
 
     names = [attributes] if isinstance(attributes, str) else attributes or ()
@@ -56,6 +59,13 @@ def read_markup(
     return weighted_graph(
         parts.nodes, parts.edges, weights, weight, transform, measure, disconnected, *features
     )
+
+
+def _weight_attribute(graph: Any) -> str | None:
+    """The edge attribute that is a length, or else one that is a weight."""
+    names = {simplify(name): name for *_, data in graph.edges(data=True) for name in data}
+    # Many published GML files call the weight "value".
+    return next((names[n] for n in ("length", "distance", "weight", "value") if n in names), None)
 
 
 def _reals(name: str, values: Any) -> _checks.Floats:
@@ -80,5 +90,11 @@ def _parse_gml(text: str) -> Any:
     # networkx refuses parallel edges unless the file declares them, which few writers do.
     declared = re.sub(r"(?m)^\s*multigraph\s+\d", lambda match: "\n" * match[0].count("\n"), text)
     declared = re.sub(r"(?m)^(\s*graph\s*\[)", r"\1 multigraph 1 ", declared, count=1)
+    # It would also read 1e-05, as igraph writes it, as 1 and a key "e".
+    declared = re.sub(
+        r'"[^"]*"|(?<![\w.])(\d+)([eE][-+]?\d+)',
+        lambda match: f"{match[1]}.0{match[2]}" if match[1] else match[0],
+        declared,
+    )
     with parsing_as("GML"):
         return nx.parse_gml(declared, label="id")

@@ -106,7 +106,8 @@ def _parse_obj(file: File) -> tuple[Floats, Polygons]:
 
 def _parse_ply(file: File) -> tuple[Floats, Polygons]:
     ply, data = _checks.extra("trimesh.exchange.ply", "mesh", "PLY needs trimesh"), file.data()
-    with parsing_as("PLY"):
+    # trimesh takes every binary face to be as long as the first.
+    with parsing_as("PLY, or has faces of mixed sizes" if b"binary" in data[:40] else "PLY"):
         mesh = ply.load_ply(io.BytesIO(data), fix_texture=False, skip_materials=True)
         # The raw elements still have their polygons, and the counts that the header announced.
         elements, faces = mesh["metadata"]["_ply_raw"], []
@@ -116,7 +117,7 @@ def _parse_ply(file: File) -> tuple[Floats, Polygons]:
             faces = table["vertex_index" if "vertex_index" in names else "vertex_indices"]
             if faces.dtype.names:
                 if (faces["f0"] != faces["f0"][0]).any():
-                    raise ValueError("binary faces of mixed sizes cannot be read; triangulate them")
+                    raise ValueError("its faces differ in size")
                 faces = faces["f1"]
             faces = faces.tolist() if faces.dtype == object else faces.reshape(n_faces, -1)
         vertices = mesh["vertices"]
@@ -130,8 +131,10 @@ def _parse_ply(file: File) -> tuple[Floats, Polygons]:
 
 def _parse_stl(file: File) -> tuple[Floats, Polygons]:
     stl, data = _checks.extra("trimesh.exchange.stl", "mesh", "STL needs trimesh"), file.data()
-    is_binary = len(data) == 84 + 50 * int.from_bytes(data[80:84], "little")
-    if not is_binary and not re.search(rb"(?i)endsolid[^\r\n]*\s*\Z", data[-1000:]):
+    size = 84 + 50 * int.from_bytes(data[80:84], "little")
+    if 0 <= len(data) - size < 50:  # It is binary, and some writers pad it.
+        data = data[:size]
+    elif not re.search(rb"(?i)endsolid[^\r\n]*\s*\Z", data[-1000:]):
         raise ValueError("it is truncated, or not STL: it has neither the size nor the last line")
     with parsing_as("STL"):
         loaded = stl.load_stl(io.BytesIO(data))

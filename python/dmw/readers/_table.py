@@ -17,6 +17,7 @@ from dmw._checks import Floats, Indices
 _SAMPLE_ROWS = 30
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d+)*\.?|\.\d+)([eE][-+]?\d+)?")
 _COMMA_IN_NUMBER = re.compile(r"(?<=\d),(?=\d)")
+_MARKED_VALUE = re.compile(r"#([A-Z/0_]+[!?A]|[0-9a-fA-F]{6})")
 _COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
@@ -104,7 +105,8 @@ class Lists(NamedTuple):
 
 
 def simplify(title: str) -> str:
-    return re.sub(r"[\s_.-]", "", title.lower())
+    """A title without its letter case and its punctuation."""
+    return re.sub(r"[\s_./-]", "", title.lower())
 
 
 def is_index(titles: list[str], column: int) -> bool:
@@ -129,7 +131,8 @@ class Table:
     """Rows of equal width, perhaps below a title.
 
     ``rows`` holds the fields of the first few, and the first may be a header. ``titles`` holds
-    the lines above them, each with its fields.
+    the lines above them, each with its fields. ``is_spatial`` is for formats whose rows start with
+    three coordinates.
     """
 
     def __init__(
@@ -137,42 +140,86 @@ class Table:
         text: str,
         separator: str | None = None,
         decimal: str | None = None,
-        comments: str = "#%",
+        comments: str | None = None,
+        is_spatial: bool = False,
     ) -> None:
+        self.text, self.is_spatial, self._are_comments_given = (
+            text,
+            is_spatial,
+            comments is not None,
+        )
+        comments = Dialect().comments if comments is None else comments
         sample = list(islice(lines(text, comments), _SAMPLE_ROWS))
         if not sample:
             raise ValueError("it has no rows of data")
         if separator is None:
-            # A header that starts with a tab leaves an empty title over the rows' names.
-            is_tabbed = sample[0].text[0] == "\t" and sample[-1].text.find("\t") > 0
-            later = [line.text for line in sample[len(sample) // 2 :]]
-            separator = "\t" if is_tabbed and sample[-1].text[0] != " " else _find_separator(later)
+            texts = [line.text for line in sample]
+            separator = (
+                "\t"
+                if _has_empty_tabbed_cells(texts)
+                else _find_separator(texts[len(texts) // 2 :])
+            )
         elif not (isinstance(separator, str) and len(separator) == 1 and separator.isascii()):
             raise ValueError(f"separator is {separator!r}; it must be one ASCII character")
         dialect = Dialect(None if separator == " " else separator, comments=comments)
         rows = [_core.split_line(line.text, dialect) for line in sample]
         self.width = Counter(map(len, rows[len(rows) // 2 :])).most_common(1)[0][0]
         titles = _count_titles(rows, self.width)
+        if titles and _leaves_out_the_index(sample[titles - 1], rows[titles - 1], self.width):
+            titles -= 1
+            rows[titles].insert(0, "")
         self.titles = list(zip(sample[:titles], rows, strict=False))
-        self.text, self._lines, self.rows = text, sample[titles:], rows[titles:]
+        self._lines, self.rows = sample[titles:], rows[titles:]
         self._dialect = dialect._replace(decimal=_find_decimal(self.rows, decimal))
 
     def header_rows(self) -> int:
-        """The leading rows without a number, in a table that should hold only numbers."""
-        numeric = (i for i, row in enumerate(self.rows) if any(map(is_number, row)))
-        return next(numeric, 0)
+        """The leading rows without a number, in a table that has numbers; or pandas' ``,0,1``."""
+        if self.rows[0] == ["", *map(str, range(self.width - 1))]:
+            return 1
+        return next((i for i, row in enumerate(self.rows) if any(map(is_number, row))), 0)
+
+    def starts_with_column_numbers(self) -> bool:
+        """Whether the first row is ``0,1,...``, as pandas heads columns that have no titles."""
+        is_counting = self.rows[0] == list(map(str, range(self.width)))
+        return is_counting and self.width > 1 and self._dialect.separator is not None
+
+    def doubtful_header(self, otherwise: str) -> ValueError:
+        return ValueError(
+            f"line {self.line_number(0)} ({', '.join(self.rows[0]):.60}) could be a header or "
+            f"{otherwise}; pass header=True or header=False"
+        )
+
+    def titles_above(self, skip: int) -> list[str]:
+        """The simplified titles in the ``skip`` rows of a header, which may also hold units."""
+        fullest = max(reversed(self.rows[:skip]), key=lambda row: sum(map(bool, row)), default=[])
+        return list(map(simplify, fullest))
 
     def commented_rows(self) -> Iterator[list[str]]:
         """The comments that would make whole rows, if the mark is part of their first field."""
-        pattern = r"^ *[#%].*" if self._dialect.separator else r"^[ \t]*[#%][^\s#%].*"
-        for match in re.finditer(pattern, self.text, re.MULTILINE):
-            row = _core.split_line(match[0], self._dialect._replace(comments=""))
+        pattern = r"\n *[#%].*" if self._dialect.separator else r"\n[ \t]*[#%][^\s#%].*"
+        if self._are_comments_given:
+            return
+        # A search for one character is far quicker than the pattern.
+        end = self.text.find("\n", max(map(self.text.rfind, "#%")))
+        for match in re.finditer(pattern, "\n" + (self.text if end < 0 else self.text[:end])):
+            row = _core.split_line(match[0][1:], self._dialect._replace(comments=""))
             if len(row) == self.width:
                 yield row
+
+    def refuse_commented_data(self) -> None:
+        """A row of numbers may start with a spreadsheet's error or with a colour."""
+        for first, *others in self.commented_rows():
+            if _MARKED_VALUE.fullmatch(first) and any(map(is_number, others)):
+                raise ValueError(
+                    f"{first!r} could start a comment or a row; pass comments='#%' or ''"
+                )
 
     def count_rows(self) -> int:
         """How many rows there are, with any header. This is slow on a long table."""
         return sum(1 for _ in lines(self.text[self._lines[0].offset :], self._dialect.comments))
+
+    def last_row(self) -> list[str]:
+        return _core.split_line(self.text[-10_000:].rstrip().rpartition("\n")[2], self._dialect)
 
     def line_number(self, row: int) -> int:
         return self._lines[row].number
@@ -185,6 +232,28 @@ class Table:
             raise ValueError("it has a header, but no rows of data")
         first = self._lines[skip]
         return parse(self.text[first.offset :], first.number, self._dialect, kinds)
+
+    def reals(self, columns: list[int], skip: int) -> Floats:
+        """Some columns of numbers, in the order given."""
+        distinct = sorted(set(columns))
+        reals = self.columns(dict.fromkeys(distinct, "r"), skip).reals
+        return reals if columns == distinct else reals[:, list(map(distinct.index, columns))]
+
+    def names(self, column: int, skip: int) -> list[str]:
+        found = self.columns({column: "n"}, skip)
+        return list(map(found.names.__getitem__, found.integers[:, 0].tolist()))
+
+
+def _has_empty_tabbed_cells(sample: list[str]) -> bool:
+    """Whether tabs separate cells, of which some are empty, and are not just padding."""
+    tabs, fields = {line.count("\t") for line in sample}, {len(line.split()) for line in sample}
+    return len(tabs) == 1 and tabs != {0} and len(fields) > 1 and not any(" " in t for t in sample)
+
+
+def _leaves_out_the_index(line: Line, row: list[str], width: int) -> bool:
+    """Whether a line is a header as R writes one, with no title over the rows' names."""
+    is_usual = " ".join(row[:2]).lower() in ("from to", "source target", "x y", "v1 v2")
+    return len(row) == width - 1 > 1 and (is_usual or line.text.count('"') == 2 * len(row))
 
 
 def _find_separator(sample: list[str]) -> str:
