@@ -112,66 +112,81 @@ impl PowerSum {
 
 /// Exact block means of unsorted values, mostly without sorting them.
 ///
-/// Values are spread over buckets. A bucket that lies inside one block, or holds one value only,
-/// acts as a single atom; only the few others are opened and sorted.
+/// Values are spread over buckets. The buckets that lie inside one block act as a single atom, as
+/// does one that holds one value only. The few others are opened and sorted.
 #[derive(Default)]
 pub struct Summarizer {
     buckets: Vec<Bucket>,
+    bucket_of: Vec<u32>,
     is_open: Vec<bool>,
     atoms: Vec<Atom>,
 }
 
+/// Two sums and two maxima, so that each pair is updated by one instruction.
 #[derive(Clone, Copy)]
+#[repr(align(32))]
 struct Bucket {
-    mass: f64,
-    moment: f64,
-    low: f64,
-    high: f64,
-}
-
-impl Bucket {
-    const EMPTY: Self = Self { mass: 0.0, moment: 0.0, low: f64::MAX, high: f64::MIN };
+    /// The mass, and the mass times the value.
+    sums: [f64; 2],
+    /// The greatest value, and minus the least.
+    extremes: [f64; 2],
 }
 
 impl Summarizer {
     /// [`block_means`] of the law that puts `masses[i]` at `values[i]`.
     pub fn block_means(&mut self, values: &[f64], masses: &[f64], means: &mut [f64]) {
+        let Self { buckets, bucket_of, is_open, atoms } = self;
         let (low, high) = range(values);
-        let count = (values.len() / 2).clamp(1, 64 * means.len());
-        let density = (count as f64 / (high - low)).min(f64::MAX);
-        let bucket_of = |value: f64| (((value - low) * density) as u32 as usize).min(count - 1);
+        // This balances the scan of the buckets against the sort of the open ones.
+        let count = (3 * (values.len() * means.len()).isqrt()).min(values.len()).max(1);
+        let (density, last) = ((count as f64 / (high - low)).min(f64::MAX), (count - 1) as f64);
+        bucket_of.clear();
+        // Adding 2⁵² leaves a number's nearest integer in its low bits, which vectorises.
+        let index =
+            |value: &f64| (lesser((value - low) * density, last) + (1_u64 << 52) as f64).to_bits();
+        bucket_of.extend(values.iter().map(|value| index(value) as u32));
 
-        self.buckets.clear();
-        self.buckets.resize(count, Bucket::EMPTY);
-        for (&value, &mass) in values.iter().zip(masses) {
-            let bucket = &mut self.buckets[bucket_of(value)];
-            bucket.mass += mass;
-            bucket.moment += mass * value;
-            (bucket.low, bucket.high) = (lesser(bucket.low, value), greater(bucket.high, value));
+        buckets.clear();
+        buckets.resize(count, Bucket { sums: [0.0; 2], extremes: [f64::MIN; 2] });
+        for ((&value, &mass), &index) in values.iter().zip(masses).zip(&*bucket_of) {
+            let Bucket { sums, extremes } = &mut buckets[index as usize];
+            *sums = [sums[0] + mass, sums[1] + mass * value];
+            *extremes = [greater(extremes[0], value), greater(extremes[1], -value)];
         }
 
-        let total: f64 = self.buckets.iter().map(|bucket| bucket.mass).sum();
-        let (blocks_per_mass, mut position) = (means.len() as f64 / total, 0.0);
-        self.atoms.clear();
-        self.is_open.clear();
-        for bucket in &self.buckets {
-            let first_block = position as u32;
-            position += bucket.mass * blocks_per_mass;
-            let is_open = position as u32 != first_block && bucket.low < bucket.high;
-            self.is_open.push(is_open);
-            if !is_open && bucket.mass > 0.0 {
-                self.atoms.push(Atom { value: bucket.moment / bucket.mass, mass: bucket.mass });
+        let capacity =
+            buckets.iter().map(|bucket| bucket.sums[0]).sum::<f64>() / means.len() as f64;
+        let (mut below, mut edge, mut run, mut any_open) = (0.0, capacity, [0.0; 2], false);
+        atoms.clear();
+        is_open.clear();
+        is_open.resize(count, false);
+        let mut keep = |[mass, moment]: [f64; 2]| {
+            atoms.extend((mass > 0.0).then(|| Atom { value: moment / mass, mass }));
+        };
+        for (&Bucket { sums, extremes }, is_open) in buckets.iter().zip(&mut *is_open) {
+            below += sums[0];
+            if below < edge {
+                run = [run[0] + sums[0], run[1] + sums[1]];
+                continue;
+            }
+            keep(std::mem::take(&mut run));
+            edge = ((below / capacity) as u32 as f64 + 1.0) * capacity;
+            *is_open = -extremes[1] < extremes[0];
+            any_open |= *is_open;
+            if !*is_open {
+                keep(sums);
             }
         }
-        if self.is_open.contains(&true) {
-            for (&value, &mass) in values.iter().zip(masses) {
-                if self.is_open[bucket_of(value)] {
-                    self.atoms.push(Atom { value, mass });
+        keep(run);
+        if any_open {
+            for ((&value, &mass), &index) in values.iter().zip(masses).zip(&*bucket_of) {
+                if is_open[index as usize] {
+                    atoms.push(Atom { value, mass });
                 }
             }
-            sort(&mut self.atoms);
+            sort(atoms);
         }
-        block_means(&self.atoms, means);
+        block_means(atoms, means);
     }
 }
 

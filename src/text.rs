@@ -4,10 +4,11 @@
 
 use std::borrow::Cow;
 
-use hashbrown::HashMap;
+use hashbrown::HashTable;
+use xxhash_rust::xxh3::xxh3_128;
 
 use crate::error::ensure;
-use crate::runtime::Context;
+use crate::runtime::{Context, memory};
 use crate::{Error, Result};
 
 /// The bytes of text in one unit of work.
@@ -22,8 +23,6 @@ pub struct Dialect<'a> {
     pub decimal_comma: bool,
     /// The characters that make a line a comment when it starts with one.
     pub comments: &'a [u8],
-    /// Whether a row may go on past the expected fields.
-    pub ragged: bool,
 }
 
 /// What to make of one field of each row.
@@ -37,7 +36,7 @@ pub enum Kind {
     Id,
     /// A finite number.
     Real,
-    /// Any text, which is numbered in order of appearance among the integers.
+    /// Any text, which stands among the integers as its position in the names.
     Name,
 }
 
@@ -48,7 +47,7 @@ pub struct Columns {
     pub integers: Vec<i64>,
     /// The reals.
     pub reals: Vec<f64>,
-    /// The distinct names.
+    /// The distinct names, sorted.
     pub names: Vec<String>,
 }
 
@@ -56,7 +55,7 @@ pub struct Columns {
 ///
 /// ```
 /// use dmw::text::{Dialect, Kind, parse};
-/// let dialect = Dialect { separator: Some(b';'), decimal_comma: true, comments: b"#", ragged: false };
+/// let dialect = Dialect { separator: Some(b';'), decimal_comma: true, comments: b"#" };
 /// let kinds = [Kind::Name, Kind::Real];
 /// let columns = dmw::runtime::unwatched(1, |context| parse("\"a;b\";1,5\n;\n", 1, dialect, &kinds, context));
 /// assert_eq!(columns.map(|c| (c.names, c.reals)).unwrap(), (vec!["a;b".into()], vec![1.5]));
@@ -68,18 +67,62 @@ pub fn parse(
     kinds: &[Kind],
     context: &Context,
 ) -> Result<Columns> {
-    // Names are numbered across the whole text, so it then goes in one piece.
-    let piece_len = if kinds.contains(&Kind::Name) { text.len() } else { PIECE };
-    let parts = in_pieces((text, first_line), piece_len, context, |piece, line, context| {
-        parse_piece(piece, line, dialect, kinds, context)
+    let parts = in_pieces((text, first_line), context, |piece, line| {
+        parse_piece(piece, line, dialect, kinds)
     })?;
-    let mut columns = Columns::default();
-    for mut part in parts {
-        columns.integers.append(&mut part.integers);
-        columns.reals.append(&mut part.reals);
-        columns.names.append(&mut part.names);
+    let mut columns = Columns {
+        integers: joined(parts.iter().map(|part| &part.integers[..]))?,
+        reals: joined(parts.iter().map(|part| &part.reals[..]))?,
+        names: Vec::new(),
+    };
+    if kinds.contains(&Kind::Name) {
+        let whole = kinds.iter().filter(|kind| !matches!(kind, Kind::Skip | Kind::Real));
+        let cells = columns.integers.iter_mut().zip(whole.cycle());
+        let slots = cells.filter(|(_, kind)| **kind == Kind::Name).map(|(slot, _)| slot);
+        columns.names = number_names(parts.iter().map(|part| &part.names[..]), slots, context)?;
     }
     Ok(columns)
+}
+
+/// The distinct names in order. The position of each occurrence among them goes to its slot.
+fn number_names<'a>(
+    pieces: impl Iterator<Item = &'a [&'a str]>,
+    slots: impl Iterator<Item = &'a mut i64>,
+    context: &Context,
+) -> Result<Vec<String>> {
+    // A 128-bit hash stands for its name, which spares a cache miss on every comparison.
+    let (mut numbers, mut names, mut found) =
+        (HashTable::<([u64; 2], u32)>::new(), Vec::new(), Vec::new());
+    for piece in pieces {
+        context.check()?;
+        let hashes: Vec<[u64; 2]> =
+            piece.iter().map(|name| bytemuck::cast(xxh3_128(name.as_bytes()))).collect();
+        for (&name, hash) in piece.iter().zip(hashes) {
+            let entry = numbers.entry(hash[0], |entry| entry.0 == hash, |entry| entry.0[0]);
+            let (_, number) = *entry.or_insert((hash, names.len() as u32)).get();
+            if number as usize == names.len() {
+                names.push((name.replace("\"\"", "\""), number));
+            }
+            found.push(number);
+        }
+    }
+    // The first bytes nearly always decide, and need no trip to the heap.
+    let head = |name: &str| {
+        u128::from_be_bytes(std::array::from_fn(|at| *name.as_bytes().get(at).unwrap_or(&0)))
+    };
+    let mut names: Vec<_> =
+        names.into_iter().map(|(name, number)| (head(&name), name, number)).collect();
+    names.sort_unstable();
+    let mut ranks = vec![0; names.len()];
+    names.iter().zip(0..).for_each(|((.., number), rank)| ranks[*number as usize] = rank);
+    slots.zip(found).for_each(|(slot, number)| *slot = ranks[number as usize]);
+    Ok(names.into_iter().map(|(_, name, _)| name).collect())
+}
+
+fn joined<'a, T: Copy + 'a>(parts: impl Iterator<Item = &'a [T]> + Clone) -> Result<Vec<T>> {
+    let mut whole = memory::reserved(parts.clone().map(<[T]>::len).sum(), "the numbers in a file")?;
+    parts.for_each(|part| whole.extend_from_slice(part));
+    Ok(whole)
 }
 
 /// Lines of numbers, each as long as it likes.
@@ -96,7 +139,7 @@ pub struct Lists {
 ///
 /// ```
 /// use dmw::text::{Dialect, parse_lists};
-/// let dialect = Dialect { separator: None, decimal_comma: false, comments: b"#", ragged: true };
+/// let dialect = Dialect { separator: None, decimal_comma: false, comments: b"#" };
 /// let lists = dmw::runtime::unwatched(1, |context| parse_lists("1 2\n\n#\n3", 1, dialect, None, context));
 /// assert_eq!(lists.unwrap().counts, [2, 0, -1, 1]);
 /// ```
@@ -107,7 +150,7 @@ pub fn parse_lists(
     keyword: Option<&str>,
     context: &Context,
 ) -> Result<Lists> {
-    let parts = in_pieces((text, first_line), PIECE, context, |piece, first_line, _| {
+    let parts = in_pieces((text, first_line), context, |piece, first_line| {
         let (mut lists, mut row) = (Lists::default(), Vec::new());
         for (content, line) in piece.split_terminator('\n').zip(first_line..) {
             split(content, dialect, &mut row);
@@ -127,64 +170,61 @@ pub fn parse_lists(
         }
         Ok(lists)
     })?;
-    let mut lists = Lists::default();
-    for mut part in parts {
-        lists.numbers.append(&mut part.numbers);
-        lists.counts.append(&mut part.counts);
-    }
-    Ok(lists)
+    let numbers = joined(parts.iter().map(|part| &part.numbers[..]))?;
+    Ok(Lists { numbers, counts: joined(parts.iter().map(|part| &part.counts[..]))? })
 }
 
 /// The results of `read` on runs of whole lines, each with the number of its first line.
-fn in_pieces<T: Send>(
-    (text, first_line): (&str, usize),
-    piece_len: usize,
+fn in_pieces<'a, T: Send>(
+    (text, first_line): (&'a str, usize),
     context: &Context,
-    read: impl Fn(&str, usize, &Context) -> Result<T> + Sync,
+    read: impl Fn(&'a str, usize) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     let (mut pieces, mut rest, mut line) = (Vec::new(), text, first_line);
     while !rest.is_empty() {
-        let tail = rest.as_bytes().get(piece_len..).unwrap_or_default();
+        let tail = rest.as_bytes().get(PIECE..).unwrap_or_default();
         let piece;
         (piece, rest) =
-            rest.split_at(memchr::memchr(b'\n', tail).map_or(rest.len(), |at| piece_len + at + 1));
+            rest.split_at(memchr::memchr(b'\n', tail).map_or(rest.len(), |at| PIECE + at + 1));
         pieces.push((piece, line));
         line += memchr::memchr_iter(b'\n', piece.as_bytes()).count();
     }
     // Failures are gathered, not raised, so that the first bad line is always the one named.
+    let work = 3.0 * text.len() as f64;
     let outcomes =
-        context.map(3.0 * text.len() as f64, pieces.into_iter(), |(piece, line), context| {
-            match read(piece, line, context) {
-                Err(error) if !matches!(error, Error::Invalid(_)) => Err(error),
-                outcome => Ok(outcome),
-            }
-        })?;
+        context.map(work, pieces.into_iter(), |(piece, line), _| Ok(read(piece, line)))?;
     outcomes.into_iter().collect()
 }
 
-fn parse_piece(
-    text: &str,
+/// What one piece holds. A name keeps a place among the integers until all can be numbered.
+#[derive(Default)]
+struct Piece<'a> {
+    integers: Vec<i64>,
+    reals: Vec<f64>,
+    names: Vec<&'a str>,
+}
+
+fn parse_piece<'a>(
+    text: &'a str,
     first_line: usize,
     dialect: Dialect,
     kinds: &[Kind],
-    context: &Context,
-) -> Result<Columns> {
-    let (mut columns, mut numbers, mut row) = (Columns::default(), HashMap::new(), Vec::new());
+) -> Result<Piece<'a>> {
+    let (mut columns, mut row) = (Piece::default(), Vec::new());
+    let needed = kinds.iter().rposition(|&kind| kind != Kind::Skip).map_or(0, |last| last + 1);
     let mut start = 0;
     for (end, line) in
         memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]).zip(first_line..)
     {
-        context.check_at(line)?;
         split(&text[start..end], dialect, &mut row);
         start = end + 1;
         if row.is_empty() {
             continue;
         }
         let (found, expected) = (row.len(), kinds.len());
-        let needed = kinds.iter().rposition(|&kind| kind != Kind::Skip).map_or(0, |last| last + 1);
         let is_complete = found >= if dialect.separator.is_some() { needed } else { expected };
         ensure!(
-            is_complete && (found <= expected || dialect.ragged),
+            is_complete && found <= expected,
             "line {line} has {found} fields, but {expected} are expected"
         );
         for (index, (&field, kind)) in row.iter().zip(kinds).enumerate() {
@@ -206,10 +246,10 @@ fn parse_piece(
                     columns.reals.push(real(field, dialect).ok_or_else(|| bad("a finite number"))?)
                 }
                 Kind::Name if field.is_empty() => return Err(bad("a name")),
-                Kind::Name => columns.integers.push(*numbers.entry(field).or_insert_with(|| {
-                    columns.names.push(field.replace("\"\"", "\""));
-                    columns.names.len() as i64 - 1
-                })),
+                Kind::Name => {
+                    columns.integers.push(0);
+                    columns.names.push(field);
+                }
             }
         }
     }
@@ -221,6 +261,15 @@ fn parse_piece(
 pub fn split<'a>(line: &'a str, dialect: Dialect, fields: &mut Vec<&'a str>) {
     fields.clear();
     let bytes = line.as_bytes();
+    // Nearly every line has no quote and no mark of a comment, and takes the short way.
+    let is_plain = |byte: &u8| (*byte > b'#') | (*byte == b' ') | (*byte == b'\t');
+    let first = line.trim_ascii_start().bytes().next();
+    if bytes.iter().fold(true, |all, byte| all & is_plain(byte))
+        && first.is_some_and(|first| !dialect.comments.contains(&first))
+        && dialect.separator.is_none()
+    {
+        return fields.extend(line.split_ascii_whitespace());
+    }
     let is_padding = |byte: u8| byte.is_ascii_whitespace() && Some(byte) != dialect.separator;
     let is_end = |byte: u8| dialect.separator.map_or(byte.is_ascii_whitespace(), |end| byte == end);
     let skip = |from: usize, goes_on: &dyn Fn(u8) -> bool| {
@@ -281,8 +330,7 @@ mod tests {
     use super::*;
     use crate::runtime::unwatched;
 
-    const SPACED: Dialect =
-        Dialect { separator: None, decimal_comma: false, comments: b"#", ragged: false };
+    const SPACED: Dialect = Dialect { separator: None, decimal_comma: false, comments: b"#" };
 
     #[test]
     fn long_texts_keep_their_order_and_line_numbers() {
@@ -297,6 +345,27 @@ mod tests {
 
     proptest! {
         #![proptest_config(crate::testing::seeded(2000))]
+
+        #[test]
+        fn any_text_gives_a_count_for_each_line_or_an_error(
+            text in "[-0-9vfé\"/.# \t\n]{0,40}",
+            keyword in prop::option::of(Just("v")),
+        ) {
+            match unwatched(1, |c| parse_lists(&text, 1, SPACED, keyword, c)) {
+                Ok(Lists { numbers, counts }) => {
+                    prop_assert_eq!(counts.len(), text.split_terminator('\n').count());
+                    prop_assert_eq!(counts.iter().map(|&n| n.max(0)).sum::<i64>(), numbers.len() as i64);
+                }
+                Err(error) => prop_assert!(error.to_string().starts_with("line ")),
+            }
+        }
+
+        #[test]
+        fn names_are_numbered_in_sorted_order(names in prop::collection::vec("a{0,17}[a-cé]{1,2}", 1..30)) {
+            let columns = unwatched(1, |c| parse(&names.join("\n"), 1, SPACED, &[Kind::Name], c)).unwrap();
+            prop_assert!(columns.names.is_sorted_by(|a, b| a < b));
+            prop_assert!(columns.integers.iter().map(|&at| &columns.names[at as usize]).eq(&names));
+        }
 
         #[test]
         fn any_text_gives_whole_rows_or_an_error(

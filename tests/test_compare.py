@@ -65,3 +65,18 @@ def test_an_exact_value_has_no_error(method):
     assert result.confidence_interval(0.99) == (result.distance, result.distance)
     with pytest.raises(ValueError, match="level is 95"):
         result.confidence_interval(95)
+
+
+def test_near_a_limit_the_reference_sampling_shrinks(monkeypatch):
+    terms = dmw.comparison.terms
+
+    def limited(batch, pairs, method, run, streams=None, boost=1):
+        if boost > 4:
+            raise ValueError("past the limit")
+        return terms(batch, pairs, method, run, streams, boost)
+
+    low, high = dmw.compare(cloud(200), cloud(300, 1)).confidence_interval()
+    monkeypatch.setattr("dmw.comparison.terms", limited)
+    lower, higher = dmw.compare(cloud(200), cloud(300, 1)).confidence_interval()
+    assert lower < (low + high) / 2 < higher
+    assert higher - lower > high - low

@@ -10,13 +10,14 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import dmw
+from benches import limits
 from benches.harness import peak_memory
 from tests.spaces import cloud
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc, forks or sends signals")
 
 PRELUDE = """
-import os, signal, threading, time
+import itertools, os, signal, tempfile, threading, time
 import numpy as np
 import dmw
 from benches import inputs
@@ -38,7 +39,8 @@ def run(script, **environment):
 def test_a_forked_child_can_use_threads():
     script = """
     def job():
-        return dmw.pdist([x, y] * 50, workers=3).sum()
+        fused = dmw.nearest([x] * 9, [x, y] * 99, 150, dmw.Fused(Sliced()), workers=3)[0]
+        return dmw.pdist([x, y] * 50, workers=3).sum() + fused.sum()
     before = job()
     if os.fork() == 0:
         print(job() == before, flush=True)
@@ -57,6 +59,12 @@ def test_a_forked_child_can_use_threads():
         ("", "dmw.sketch([x] * 100, Sliced(n_samples=10**6, n_projections=999), workers=1)"),
         ("", "dmw.pdist([x, y] * 99, dmw.Full(n_samples=3000))"),
         ("s = dmw.Sketches(np.random.rand(9000, 3328), Sliced(p=1.7))", "dmw.pdist(s)"),
+        ("s = dmw.Sketches(np.random.rand(9000, 3328), Sliced(p=1.7))", "dmw.nearest(s, s, 9)"),
+        ("", "dmw.sketch(itertools.repeat(x), dmw.Fused())"),
+        (
+            "np.savetxt(path := tempfile.mktemp('.xyz'), np.random.rand(99, 3))",
+            "dmw.sketch([path] * 99, Sliced(n_samples=10**6, n_projections=999), workers=2)",
+        ),
         (
             "g = Space.from_edges(inputs.lattice(90, 90, 90))",
             "dmw.distance(g, x, Sliced(32, n_samples=10**5))",
@@ -92,12 +100,14 @@ def test_omp_num_threads_caps_the_default_only():
     assert run(script, OMP_NUM_THREADS="1").stdout.split() == ["0", "2"]
 
 
-def test_calls_from_several_threads_agree():
+@pytest.mark.parametrize("method", [dmw.Sliced(), dmw.Fused()])
+def test_calls_from_several_threads_agree(method):
     spaces = [cloud(300, seed) for seed in range(20)]
     with ThreadPoolExecutor(4) as pool:
-        results = list(pool.map(dmw.pdist, [spaces] * 8))
+        results = list(pool.map(dmw.pdist, [spaces] * 8, [method] * 8))
+    expected = dmw.pdist([cloud(300, seed) for seed in range(20)], method)
     for result in results:
-        assert_array_equal(result, dmw.pdist([cloud(300, seed) for seed in range(20)]))
+        assert_array_equal(result, expected)
 
 
 def test_the_bar_shows_when_asked_and_not_in_a_pipe():
@@ -114,3 +124,11 @@ def test_memory_does_not_grow_with_the_directions():
     work = f"dmw.distance(x, y, {method}, workers=2)"
     few, many = (peak_memory(setup, work.format(count))[0] for count in (16, 96))
     assert many < few + 20 < 300
+
+
+@on_linux
+def test_oversized_requests_are_refused_under_a_memory_cap():
+    outcomes = [outcome for outcome, _ in limits.attempt_all()]
+    assert len(outcomes) == len(limits.REQUESTS)
+    for request, outcome in zip(limits.REQUESTS, outcomes, strict=True):
+        assert outcome.startswith(("ValueError: ", "MemoryError: ")), request

@@ -19,6 +19,17 @@ fn id(level: Level, size: impl std::fmt::Display) -> BenchmarkId {
     BenchmarkId::new(format!("{level:?}").split('(').next().unwrap_or_default(), size)
 }
 
+/// Cycles a second, to hold the other rates against: each link of this chain takes one.
+fn clock(criterion: &mut Criterion) {
+    const STEPS: u64 = 1 << 16;
+    let mut group = criterion.benchmark_group("clock");
+    group.throughput(Throughput::Elements(2 * STEPS));
+    let (a, b) = black_box((0x9e37_79b9_u64, 0x7f4a_7c15));
+    group.bench_function("cycles", |bench| {
+        bench.iter(|| (0..STEPS).fold(black_box(1_u64), |x, _| x.wrapping_add(a) ^ b))
+    });
+}
+
 /// A network does the same work on any input, so one tile is sorted again and again.
 fn sorting(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("sort");
@@ -95,5 +106,5 @@ fn sampling(criterion: &mut Criterion) {
     .unwrap();
 }
 
-criterion_group!(benches, sorting, projection, norm_tiles, sampling);
+criterion_group!(benches, clock, sorting, projection, norm_tiles, sampling);
 criterion_main!(benches);

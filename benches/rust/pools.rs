@@ -40,8 +40,8 @@ fn error_ratios(space: &Space, count: usize, context: &Context) -> dmw::Result<[
     let truth = summary(&sample::tuples(&view, sampling(SEEDS), (1 << 18, 6), context)?.distances);
     let mut errors = [[0.0; 4]; 2];
     for seed in 0..SEEDS {
-        for (draw, errors) in [pools::distances, sample::distances].iter().zip(&mut errors) {
-            let found = summary(&draw(&view, sampling(seed), (count, 6), context)?);
+        for (draw, errors) in [pools::tuples, sample::tuples].iter().zip(&mut errors) {
+            let found = summary(&draw(&view, sampling(seed), (count, 6), context)?.distances);
             for (error, (found, truth)) in errors.iter_mut().zip(found.iter().zip(&truth)) {
                 *error += found.iter().zip(truth).map(|(a, b)| (a - b).abs()).sum::<f64>();
             }

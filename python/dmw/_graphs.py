@@ -120,7 +120,8 @@ def _refuse_directed(fix: str) -> ValueError:
     return ValueError(f"the graph is directed, so its distances are not symmetric; pass {fix}")
 
 
-def _column(records: Iterable[Any], name: str) -> list[Any] | None:
+def column(records: Iterable[Any], name: str) -> list[Any] | None:
+    """One attribute of each record, unless none has it."""
     values = [record.get(name) for record in records]
     return values if any(map(is_not, values, repeat(None))) else None
 
@@ -147,10 +148,10 @@ def _from_networkx(graph: Any, _: Weight) -> Parts:
 
     def edge_values(name: str) -> list[Any] | None:
         if graph.is_multigraph():
-            return _column(chain.from_iterable(keyed.values() for keyed in records()), name)
-        return _column(records(), name) if any(records()) else None
+            return column(chain.from_iterable(keyed.values() for keyed in records()), name)
+        return column(records(), name) if any(records()) else None
 
-    return Parts(nodes, edges, edge_values, lambda name: _column(map(graph.nodes.get, nodes), name))
+    return Parts(nodes, edges, edge_values, lambda name: column(map(graph.nodes.get, nodes), name))
 
 
 def _from_sparse(matrix: Any, weight: Weight) -> Parts:
@@ -186,7 +187,7 @@ def _from_rustworkx(graph: Any, _: Weight) -> Parts:
         def record(payload: Any) -> Any:
             return payload if hasattr(payload, "get") else {bare: payload}
 
-        return lambda name: _column(map(record, payloads()), name)
+        return lambda name: column(map(record, payloads()), name)
 
     # Removing a node leaves a hole in the indices.
     nodes = np.array(graph.node_indices(), np.int64)
@@ -253,8 +254,8 @@ def _index_names(ends: NDArray[Any]) -> tuple[Nodes, Indices]:
         raise TypeError(f"edges must hold hashable node names: {error}") from None
     for name in names:
         if name is None or (isinstance(name, float) and np.isnan(name)):
-            row, column = divmod(flat.index(name), 2)
-            raise ValueError(f"edges[{row}, {column}] is {name}, which cannot name a node")
+            row, side = divmod(flat.index(name), 2)
+            raise ValueError(f"edges[{row}, {side}] is {name}, which cannot name a node")
     with suppress(TypeError):
         names = sorted(names)
     positions = map(dict(zip(names, range(len(names)), strict=True)).get, flat)

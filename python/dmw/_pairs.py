@@ -46,6 +46,15 @@ def shape_of(xs: Sketches | Batch, ys: Sketches | Batch | None) -> tuple[int, ..
     return (math.comb(len(xs), 2),) if ys is None else (len(xs), len(ys))
 
 
+def square(condensed: Floats, count: int) -> Floats:
+    """SciPy's ``squareform``, whose import takes longer than a small command."""
+    matrix, end = _core.zeros(count * count).reshape(count, count), 0
+    for row in range(count):
+        start, end = end, end + count - row - 1
+        matrix[row, row + 1 :] = matrix[row + 1 :, row] = condensed[start:end]
+    return matrix
+
+
 def by_part(sketches: Sketches, run: Run) -> Floats:
     """A row of condensed distances for each of the method's parts."""
     rows, method = sketches._rows, sketches.method

@@ -152,8 +152,8 @@ def _laws(pair: Batch, method: Method, run: Run) -> Floats:
 
 
 def _resample(copies: Batch, method: Method, run: Run) -> _Resampling:
-    reference, boost = _reference(copies[:2], method, run.until(0.45))
-    sketches = copies.sketch(method, run.until(1.0), _STREAMS)
+    sketches = copies.sketch(method, run.until(0.55), _STREAMS)
+    reference, boost = _reference(copies[:2], method, run.until(1.0))
     found = by_part(sketches, run.within())
     first, second = np.triu_indices(len(copies), 1)
     repeats = found[:, (first % 2 == 0) & (second == first + 1)].sum(axis=0).tolist()

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from dmw import _checks
+from dmw import _checks, _pairs
 from dmw._checks import Floats
 from dmw._run import Run
 from dmw.collection import Collection, attribute_scale, gather, sketch, sketched
@@ -163,9 +163,7 @@ class DMWKernel(_Transformer):
 
     def fit_transform(self, X: Any, y: object = None) -> Floats:
         """The same as ``fit(X).transform(X)``, with each distance computed once."""
-        from scipy.spatial.distance import squareform
-
-        return self._kernel(squareform(self._fit(X)))
+        return self._kernel(_pairs.square(self._fit(X), len(self.sketches_)))
 
     def _fit(self, X: Any) -> Floats:
         _checks.positive("gamma", self.gamma)

@@ -12,7 +12,6 @@ pub struct PyDialect {
     separator: Option<char>,
     decimal: char,
     comments: String,
-    ragged: bool,
 }
 
 impl PyDialect {
@@ -21,7 +20,6 @@ impl PyDialect {
             separator: self.separator.filter(char::is_ascii).map(|separator| separator as u8),
             decimal_comma: self.decimal == ',',
             comments: self.comments.as_bytes(),
-            ragged: self.ragged,
         }
     }
 }

@@ -39,30 +39,72 @@ fn fill<S: Simd, const ROWS: usize, const COLUMNS: usize>(
     out: &mut [f64],
 ) {
     out.fill(0.0);
-    if p == 1.0 {
-        add_powers::<S, ROWS, COLUMNS, false>(simd, xs, ys, out);
-    } else if p == 2.0 {
-        add_powers::<S, ROWS, COLUMNS, true>(simd, xs, ys, out);
+    let exponent = p.min(1e30) as f32;
+    match p {
+        1.0 => add_powers::<S, ROWS, COLUMNS>(
+            simd,
+            xs,
+            ys,
+            out,
+            #[inline(always)]
+            |sum, gap| sum + gap.abs(),
+        ),
+        2.0 => add_powers::<S, ROWS, COLUMNS>(
+            simd,
+            xs,
+            ys,
+            out,
+            #[inline(always)]
+            |sum, gap| gap.mul_add(gap, sum),
+        ),
+        1.5 => add_powers::<S, 2, 2>(
+            simd,
+            xs,
+            ys,
+            out,
+            #[inline(always)]
+            |sum, gap| gap.abs().mul_add(gap.abs().sqrt(), sum),
+        ),
+        3.0 => add_powers::<S, ROWS, COLUMNS>(
+            simd,
+            xs,
+            ys,
+            out,
+            #[inline(always)]
+            |sum, gap| (gap * gap).mul_add(gap.abs(), sum),
+        ),
+        ..=4.0 => add_powers::<S, 1, 4>(
+            simd,
+            xs,
+            ys,
+            out,
+            #[inline(always)]
+            |sum, gap| sum + power(gap.abs(), exponent),
+        ),
+        _ => {}
     }
     for (x, sums) in xs.iter().zip(out.chunks_exact_mut(ys.len())) {
         for (y, sum) in ys.iter().zip(sums) {
+            // Outside this range, powers that underflowed or overflowed could have mattered.
+            let is_sound = (1e-18..1e30).contains(sum);
             *sum = match p {
                 1.0 if sum.is_finite() => *sum,
-                // Below this, squares that underflowed could have mattered.
-                2.0 if (1e-24..f64::INFINITY).contains(sum) => sum.sqrt(),
+                2.0 if is_sound => sum.sqrt(),
+                _ if is_sound => sum.powf(p.recip()),
                 _ => rescaled_distance(simd, x, y, p),
             };
         }
     }
 }
 
-/// Adds Σ|x − y| or Σ(x − y)² to `out`, for `ROWS` × `COLUMNS` pairs at a time.
+/// Folds the differences of each pair with `add`, for `ROWS` × `COLUMNS` pairs at a time.
 #[inline(always)]
-fn add_powers<S: Simd, const ROWS: usize, const COLUMNS: usize, const SQUARE: bool>(
+fn add_powers<S: Simd, const ROWS: usize, const COLUMNS: usize>(
     simd: S,
     xs: &[&[f32]],
     ys: &[&[f32]],
     out: &mut [f64],
+    add: impl Fn(f32x8<S>, f32x8<S>) -> f32x8<S> + Copy,
 ) {
     let len = xs.first().map_or(0, |x| x.len());
     for start in (0..len).step_by(DEPTH) {
@@ -71,7 +113,7 @@ fn add_powers<S: Simd, const ROWS: usize, const COLUMNS: usize, const SQUARE: bo
             let rows = window::<ROWS>(&xs[top..], start, depth);
             for left in (0..ys.len()).step_by(COLUMNS) {
                 let columns = window::<COLUMNS>(&ys[left..], start, depth);
-                let sums = register_tile::<S, ROWS, COLUMNS, SQUARE>(simd, rows, columns);
+                let sums = register_tile(simd, rows, columns, add);
                 for row in 0..ROWS {
                     for column in 0..COLUMNS {
                         if top + row < xs.len() && left + column < ys.len() {
@@ -92,10 +134,11 @@ fn window<'a, const N: usize>(vectors: &[&'a [f32]], start: usize, len: usize) -
 }
 
 #[inline(always)]
-fn register_tile<S: Simd, const ROWS: usize, const COLUMNS: usize, const SQUARE: bool>(
+fn register_tile<S: Simd, const ROWS: usize, const COLUMNS: usize>(
     simd: S,
     xs: [&[f32]; ROWS],
     ys: [&[f32]; COLUMNS],
+    add: impl Fn(f32x8<S>, f32x8<S>) -> f32x8<S>,
 ) -> [[f32x8<S>; COLUMNS]; ROWS] {
     let mut sums = [[f32x8::splat(simd, 0.0); COLUMNS]; ROWS];
     let steps = xs[0].len() / LANES;
@@ -106,7 +149,7 @@ fn register_tile<S: Simd, const ROWS: usize, const COLUMNS: usize, const SQUARE:
             let x = f32x8::load_array_ref(simd, &x_body[row][step]);
             for column in 0..COLUMNS {
                 let y = f32x8::load_array_ref(simd, &y_body[column][step]);
-                add_power::<S, SQUARE>(&mut sums[row][column], x - y);
+                sums[row][column] = add(sums[row][column], x - y);
             }
         }
     }
@@ -116,16 +159,11 @@ fn register_tile<S: Simd, const ROWS: usize, const COLUMNS: usize, const SQUARE:
             for column in 0..COLUMNS {
                 let gap =
                     f32x8::load_array(simd, x_tail[row]) - f32x8::load_array(simd, y_tail[column]);
-                add_power::<S, SQUARE>(&mut sums[row][column], gap);
+                sums[row][column] = add(sums[row][column], gap);
             }
         }
     }
     sums
-}
-
-#[inline(always)]
-fn add_power<S: Simd, const SQUARE: bool>(sum: &mut f32x8<S>, gap: f32x8<S>) {
-    *sum = if SQUARE { gap.mul_add(gap, *sum) } else { *sum + gap.abs() };
 }
 
 /// The entries after the last full vector, padded with zeros.
@@ -173,14 +211,9 @@ fn for_each_gap<S: Simd>(simd: S, x: &[f32], y: &[f32], mut visit: impl FnMut(f3
     visit((f32x8::load_array(simd, tail(x)) - f32x8::load_array(simd, tail(y))).abs());
 }
 
-/// `x` to the power `p`, for `x` in [0, 1] and `p` ≥ 1, to about 2e-7 of the largest term, 1.
+/// `x` ≥ 0 to the power `p` ≥ 1. The relative error is about 1e-7 times the result's logarithm.
 #[inline(always)]
 fn power<S: Simd>(x: f32x8<S>, p: f32) -> f32x8<S> {
-    if p == 1.5 {
-        return x * x.sqrt();
-    } else if p == 3.0 {
-        return x * x * x;
-    }
     // With x = m·2ᵉ and m in [√½, √2), ln m = 2 atanh((m − 1)/(m + 1)) converges fast.
     let bits: i32x8<S> = x.bitcast();
     let e = (bits - FRAC_1_SQRT_2.to_bits() as i32) >> 23;
@@ -190,10 +223,10 @@ fn power<S: Simd>(x: f32x8<S>, p: f32) -> f32x8<S> {
     exp2(atanh.mul_add(2.0 / LN_2, e.to_float::<f32x8<S>>()) * p)
 }
 
-/// 2 to the power `x` ≤ 0, and never below 2⁻¹⁰⁰.
+/// 2 to the power `x`, kept from 2⁻¹⁰⁰ to 2¹¹⁰.
 #[inline(always)]
 pub(super) fn exp2<S: Simd>(x: f32x8<S>) -> f32x8<S> {
-    let log2 = x.max(-100.0);
+    let log2 = x.max(-100.0).min(110.0);
     let whole = log2.round_ties_even();
     let exp_series = [1.0, 1.0, 1.0 / 2.0, 1.0 / 6.0, 1.0 / 24.0, 1.0 / 120.0, 1.0 / 720.0];
     let fraction: i32x8<S> = polynomial((log2 - whole) * LN_2, exp_series).bitcast();

@@ -36,7 +36,7 @@ fn write_means<S: Simd>(simd: S, tile: &[Row], blocks: usize, scale: f64, out: &
         for run in tile[row..end_row].chunks(RUN) {
             let mut sum = f32x8::splat(simd, 0.0);
             for row in run {
-                sum += row.decode(simd) * (1.0 / RUN as f32);
+                sum = row.decode(simd).mul_add(1.0 / RUN as f32, sum);
             }
             accumulate(&mut sums, sum, (RUN * blocks) as f64);
         }

@@ -2,7 +2,8 @@
 //!
 //! Every comparator puts the smaller value in the earlier row. Rows past the end therefore act as
 //! +∞ without being stored, and any length can be sorted. The network is walked depth first, to
-//! stay in cache, and up to three of its stages are applied per trip through the registers.
+//! stay in cache, and three of its stages are applied per trip through the registers. Stores
+//! limit it, and a fourth stage would spill.
 
 use std::{array, mem};
 
@@ -25,7 +26,7 @@ macro_rules! unrolled {
     };
 }
 
-/// Runs of this many rows are handled by straight-line code.
+/// The shortest run that is sorted or merged as one block.
 const LEAF: usize = BATCH;
 
 /// The rows that a tile needs in order to sort `count` values a column.
@@ -217,7 +218,7 @@ fn ragged_stage<S: Simd, const MIRROR: bool>(simd: S, rows: &mut [Row], span: us
     half
 }
 
-/// Orders each listed pair of registers. Spelled out, because loops of this shape stay rolled.
+/// Orders each listed pair of registers.
 macro_rules! exchange {
     ($keys:ident: $($low:literal $high:literal),+) => {{
         $(($keys[$low], $keys[$high]) =

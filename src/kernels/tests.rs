@@ -63,6 +63,21 @@ proptest! {
     }
 
     #[test]
+    fn shifted_rows_add_both_ends(seed: u64, count in 1..100u32) {
+        let (offsets, distances) = (noise(seed, 10 * LANES), noise(!seed, count as usize));
+        let (first, second) = offsets.as_chunks::<LANES>().0.split_at(3);
+        let pairs: Vec<_> = (0..count).map(|pair| [pair % 3, pair % 7]).collect();
+        for level in levels() {
+            let mut tile = vec![Row::zeroed(); pairs.len()];
+            project::shift(level, &distances, &pairs, [first, second], &mut tile);
+            for (index, &value) in quantiles::into_values(level, &mut tile).iter().enumerate() {
+                let (pair, lane) = (index / LANES, index % LANES);
+                prop_assert_eq!(value, first[pair % 3][lane] + second[pair % 7][lane] + distances[pair]);
+            }
+        }
+    }
+
+    #[test]
     fn block_means_split_rows(
         seed: u64,
         (count, blocks) in prop_oneof![(1..200usize, 1..50usize), (1..40usize).prop_map(|n| (64 * n, n)), Just((1536, 4))],

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from dmw import _checks, _storage, comparison, distances, permutation
+from dmw import _checks, _pairs, _storage, comparison, distances, permutation
 from dmw.cli import _inputs, _output
 from dmw.methods import sketching
 from dmw.sketches import Sketches
@@ -67,9 +67,7 @@ def matrix(options: Namespace) -> None:
     entries = _inputs.expand(options.inputs, options)
     method = _inputs.method_for(options, entries)
     items, names = _inputs.ready(entries, method, options)
-    from scipy.spatial.distance import squareform
-
-    square = squareform(distances.pdist(items, method, **_effort(options)))
+    square = _pairs.square(distances.pdist(items, method, **_effort(options)), len(names))
     if (options.output or "").lower().endswith(".npy"):
         with _storage.replacing(options.output) as file:
             np.save(file, square)

@@ -11,7 +11,15 @@ from numpy.typing import NDArray
 
 from dmw import _graphs
 from dmw.readers._numbered import require_equal, weighted_graph
-from dmw.readers._table import Columns, Table, is_index, is_number, position, simplify
+from dmw.readers._table import (
+    Columns,
+    Table,
+    is_index,
+    is_number,
+    numbers_among,
+    position,
+    simplify,
+)
 from dmw.space import Disconnected, Space
 
 _ENDS = (
@@ -62,7 +70,7 @@ def read_edges(
 
     if found.names:
         _refuse_lost_rows(table, skip)
-        if not given and length is None:
+        if others and not given and length is None:
             _refuse_third_column_of_nodes(table, skip, found, others)
     if header is None and (found.names or table.starts_with_column_numbers()):
         _refuse_doubtful_header(table, skip, found, ends)
@@ -70,11 +78,11 @@ def read_edges(
         for column in others:
             _require_constant(table, skip, column, found.integers[:, 0] != found.integers[:, 1])
 
-    nodes, edges = _graphs.index_edges(found.integers, None)
-    if found.names:
-        order = sorted(range(len(nodes)), key=found.names.__getitem__)
-        nodes = tuple(map(found.names.__getitem__, order))
-        edges = np.argsort(order).astype(np.uint32)[edges]
+    nodes, edges = (
+        (tuple(found.names), found.integers)
+        if found.names
+        else _graphs.index_edges(found.integers, None)
+    )
     weights, choice = (None, None) if length is None else (found.reals[:, 0], True)
     return weighted_graph(nodes, edges, weights, choice, transform, measure, disconnected)
 
@@ -147,7 +155,9 @@ def _parse(table: Table, skip: int, ends: list[int], kinds: dict[int, str]) -> C
         return table.columns(kinds | dict.fromkeys(ends, "d"), skip)
     except ValueError as error:
         found = table.columns(kinds | dict.fromkeys(ends, "n"), skip)
-        numbers = [name for name in found.names if is_number(name)]
+        numbers = numbers_among(found.names)
+        if len(numbers) <= 2 and len(numbers) < len(found.names):
+            return found
         if len(numbers) == len(found.names) and not all(map(str.isdigit, numbers)):
             raise ValueError(f"{error}; for a table of coordinates, pass kind='points'") from None
         # One row of words among numbers is a stray header or footer, not an edge of its own.
@@ -155,7 +165,7 @@ def _parse(table: Table, skip: int, ends: list[int], kinds: dict[int, str]) -> C
         is_stray = (is_word[:, 0] == is_word[:, 1]).all() and 0 < is_word.sum() <= 4
         # A missing value would join all the nodes that have one.
         words = {name.lower() for name in found.names} - set(numbers)
-        if len(numbers) > 2 and (is_stray or (words and words <= set(_NO_VALUE))):
+        if is_stray or (words and words <= set(_NO_VALUE)):
             raise error from None
         return found
 
@@ -178,8 +188,8 @@ def _refuse_doubtful_header(table: Table, skip: int, found: Columns, ends: list[
     """A header may differ from an edge only in that its two names never come again."""
     first = table.rows[0]
     if skip == 0:
-        is_doubtful = (
-            len(found.integers) > 1 and not np.isin(found.integers[1:], found.integers[0]).any()
+        is_doubtful = len(found.integers) > 1 and not any(
+            end in found.integers[1:] for end in found.integers[0]
         )
     else:
         is_doubtful = any(field in found.names for i, field in enumerate(first) if i in ends)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -29,21 +30,13 @@ def read_markup(
     disconnected: Disconnected = "far",
 ) -> Space:
     """Nodes are the ids. ``attributes`` names one or several node attributes."""
-    import networkx as nx
-
     graph = _parse_graphml(file.data()) if format == "graphml" else _parse_gml(file.text())
-    undirected: Any = nx.MultiGraph()
-    for node, data in graph.nodes(data=True):
-        undirected.add_node(node)
-        undirected.nodes[node].update(graph.graph.get("node_default", {}) | data)
-    defaults = graph.graph.get("edge_default", {})
-    undirected.add_edges_from((a, b, defaults | data) for a, b, data in graph.edges(data=True))
-    parts, _ = _graphs.take_apart(undirected, None)
+    parts, records = _take_apart(graph)
 
     values = None
     if weight is not None and len(parts.edges):
         if weight is True or weight == "auto":
-            name = _weight_attribute(undirected)
+            name = _weight_attribute(records)
             weight = True if name and LENGTH.fullmatch(simplify(name)) and not transform else weight
         else:
             name, weight = weight, True
@@ -61,9 +54,28 @@ def read_markup(
     )
 
 
-def _weight_attribute(graph: Any) -> str | None:
+def _take_apart(graph: Any) -> tuple[_graphs.Parts, list[dict[str, Any]]]:
+    """The parts of a graph that may be directed, with the file's defaults; and its edges' data."""
+    nodes, (node_default, edge_default) = (
+        tuple(graph),
+        (graph.graph.get(f"{x}_default", {}) for x in ("node", "edge")),
+    )
+    positions, listed = (
+        dict(zip(nodes, range(len(nodes)), strict=True)),
+        list(graph.edges(data=True)),
+    )
+    edges = np.array([positions[end] for edge in listed for end in edge[:2]], np.uint32).reshape(
+        -1, 2
+    )
+    of_edges = [edge_default | data for _, _, data in listed]
+    of_nodes = [node_default | data for _, data in graph.nodes(data=True)]
+    columns = partial(_graphs.column, of_edges), partial(_graphs.column, of_nodes)
+    return _graphs.Parts(nodes, edges, *columns), of_edges
+
+
+def _weight_attribute(records: list[dict[str, Any]]) -> str | None:
     """The edge attribute that is a length, or else one that is a weight."""
-    names = {simplify(name): name for *_, data in graph.edges(data=True) for name in data}
+    names = {simplify(name): name for name in set().union(*records)}
     # Many published GML files call the weight "value".
     return next((names[n] for n in ("length", "distance", "weight", "value") if n in names), None)
 

@@ -71,7 +71,7 @@ def read_matrix_market(
     edges, weights = _edges(ends, head, int(counts[0]), int(counts[2])), None
     if has_values:  # As in a sparse matrix, a stored zero is an edge only if it is a length.
         is_edge = (values[:, 0] != 0) | (weight is True)
-        edges, weights = edges[is_edge], values[is_edge, 0]
+        edges, weights = edges.compress(is_edge, axis=0), values.compress(is_edge)
     nodes = range(1, int(counts[0]) + 1)
     return weighted_graph(nodes, edges, weights, weight, transform, measure, disconnected)
 

@@ -27,7 +27,6 @@ class Dialect(NamedTuple):
     separator: str | None = None
     decimal: str = "."
     comments: str = "#%"
-    ragged: bool = False
 
 
 class Line(NamedTuple):
@@ -39,7 +38,7 @@ class Line(NamedTuple):
 
 
 class Columns(NamedTuple):
-    """Parsed fields by type. Names appear among the integers as positions in ``names``."""
+    """Parsed fields by type. Among the integers, names are positions in the sorted ``names``."""
 
     integers: NDArray[np.int64]
     reals: Floats
@@ -123,6 +122,10 @@ def position(argument: str, column: int | str, titles: list[str], width: int) ->
     return titles.index(simplify(column))
 
 
+def numbers_among(fields: list[str]) -> list[str]:
+    return [field for field in fields if field < ":" and is_number(field)]  # Digits sort below it.
+
+
 def is_number(field: str) -> bool:
     return _NUMBER.fullmatch(field) is not None
 
@@ -197,10 +200,11 @@ class Table:
     def commented_rows(self) -> Iterator[list[str]]:
         """The comments that would make whole rows, if the mark is part of their first field."""
         pattern = r"\n *[#%].*" if self._dialect.separator else r"\n[ \t]*[#%][^\s#%].*"
-        if self._are_comments_given:
-            return
         # A search for one character is far quicker than the pattern.
-        end = self.text.find("\n", max(map(self.text.rfind, "#%")))
+        last = max(map(self.text.rfind, "#%"))
+        if self._are_comments_given or last < 0:
+            return
+        end = self.text.find("\n", last)
         for match in re.finditer(pattern, "\n" + (self.text if end < 0 else self.text[:end])):
             row = _core.split_line(match[0][1:], self._dialect._replace(comments=""))
             if len(row) == self.width:

@@ -3,7 +3,6 @@
 use rand_distr::{Distribution, StandardNormal};
 
 use crate::Result;
-use crate::error::ensure;
 use crate::kernels::LANES;
 use crate::kernels::points::pair_count;
 use crate::law::PowerSum;
@@ -11,9 +10,6 @@ use crate::random::Key;
 use crate::runtime::{Context, memory};
 
 const WHAT: &str = "the directions";
-
-/// The most entries in the directions of one order.
-const LIMIT: usize = 1 << 26;
 
 /// How directions are drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,11 +42,6 @@ impl Directions {
         let pairs = pair_count(order);
         let mut rows = vec![1.0];
         if pairs > 1 {
-            ensure!(
-                count <= LIMIT / pairs,
-                "n_projections is {count}; at order {order} the limit is {}",
-                LIMIT / pairs
-            );
             let mut rng = Key(seed).named("directions").with(order as u64).rng();
             rows = memory::collected(
                 (0..count * pairs).map(|_| StandardNormal.sample(&mut rng)),

@@ -11,13 +11,16 @@ use directions::Directions;
 use super::{Layout, Method, terms_of_sketches};
 use crate::Result;
 use crate::error::ensure;
-use crate::kernels::points::row_major;
+use crate::kernels::points::{pair_count, row_major};
 use crate::runtime::Context;
 use crate::sample::Sampler;
 use crate::space::{Space, View};
 
 /// Order 2 has one direction, so it keeps this many times as many blocks.
 const PAIR_BLOCK_FACTOR: usize = 8;
+
+/// The most entries in the directions of all orders together.
+const DIRECTION_LIMIT: usize = 1 << 26;
 
 /// How [`Sliced`] slices. The Python class of that name checks and documents the parameters.
 #[derive(Clone, Debug)]
@@ -75,6 +78,12 @@ impl Sliced {
     /// Draws the directions, from the sampler's seed.
     pub fn new(sampler: Sampler, options: SlicedOptions, context: &Context) -> Result<Self> {
         let SlicedOptions { directions: law, n_projections, p, .. } = options;
+        let limit =
+            DIRECTION_LIMIT / sampler.orders.iter().copied().map(pair_count).sum::<usize>().max(1);
+        ensure!(
+            n_projections <= limit,
+            "n_projections is {n_projections}; at these orders the limit is {limit}"
+        );
         let scale = |(&order, &weight)| {
             let directions =
                 Directions::new(law, (n_projections, order), p, sampler.seed, context)?;
