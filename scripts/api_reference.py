@@ -20,8 +20,8 @@ SECTIONS = {
 }
 OPENING = """# API reference
 
-`make docs` writes this page from the docstrings. The examples assume `from dmw import *`.
-`dmw.load` is `Sketches.load`.
+`make docs` writes this page from the docstrings. Each example assumes that its own name is
+imported. `dmw.load` is `Sketches.load`.
 """
 
 
@@ -40,7 +40,7 @@ def parameters(thing):
 def markdown(docstring):
     """From NumPy-style reStructuredText."""
     text = re.sub(r":\w+:`([^`]+)`", r"`\1`", docstring).replace("``", "`")
-    text, _, examples = text.partition("\nExamples\n--------\n")
+    text, prompt, examples = text.replace("Examples\n--------\n", "").partition(">>>")
     text = re.sub(r"(?m)^(\w+)\n-{3,}\n", r"*\1*\n\n", text)
     text = re.sub(
         r"(:?):\n\n((?:    .*\n?)+)",
@@ -52,8 +52,8 @@ def markdown(docstring):
         lambda m: f"- `{m[1]}`: {' '.join(m[2].split())}\n",
         text,
     )
-    text = re.sub(r"(?m)^:?\n{2,}", "\n", text)
-    return text.strip() + (f"\n\n```pycon\n{examples}\n```" if examples else "")
+    text = re.sub(r"\n{3,}", "\n\n", text)
+    return text.strip() + (f"\n\n```pycon\n{prompt}{examples}\n```" if examples else "")
 
 
 def entry(name, thing, level):

@@ -72,7 +72,7 @@ class Batch:
         kinds, scale = self.kinds(), method.attribute_scale
         if not kinds:
             return None
-        _features.require_alike(kinds, self.titles.__getitem__)
+        _features.require_alike(kinds, self.titles)
         is_labelled, n_attributes = kinds[0]
         if scale is None and n_attributes and not is_labelled:
             raise ValueError(

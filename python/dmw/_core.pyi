@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from dmw._rows import Rows
 from dmw._run import Run
-from dmw.readers._table import Dialect
+from dmw.readers._text import Dialect
 
 _Floats: TypeAlias = NDArray[np.float64]
 _Vectors: TypeAlias = NDArray[np.float32]

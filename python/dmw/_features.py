@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, NamedTuple
@@ -52,11 +52,11 @@ def checked(count: int, labels: Any, attributes: Any) -> tuple[NDArray[Any] | No
     return labels, attributes
 
 
-def require_alike(kinds: Sequence[Kind], describe: Callable[[int], str]) -> None:
+def require_alike(kinds: Sequence[Kind], titles: Sequence[str]) -> None:
     """Refuse spaces that differ in which features they have."""
     for index, kind in enumerate(kinds):
         if kind != kinds[0]:
-            raise mismatch(describe(index), kind, describe(0), kinds[0])
+            raise mismatch(titles[index], kind, titles[0], kinds[0])
 
 
 def mismatch(title: str, kind: Kind, other_title: str, other: Kind) -> ValueError:

@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 from dmw import _checks, _core, _pairs, _parallel
 from dmw._batch import Batch
 from dmw._checks import Floats
+from dmw._collection import gather, in_memory
 from dmw._run import Run
-from dmw.collection import gather, in_memory, sketched
+from dmw._streaming import sketched
 from dmw.methods import Method, Normalize, Sliced, checked, compiled, has_sketch
 from dmw.sketches import Sketches, common_kind
 from dmw.space import as_space
@@ -198,7 +199,7 @@ def _prepare(
     done: dict[int, Sketches] = {}  # A generator that is given twice can be read only once.
     for count, (given, item) in enumerate(zip(arguments.values(), items, strict=True), 1):
         if id(given) not in done:
-            done[id(given)] = sketched(item, method, run, 0.6 * count / len(items), executor)
+            done[id(given)] = sketched(item, method, run.until(0.6 * count / len(items)), executor)
     ready = {name: done[id(given)] for name, given in arguments.items()}
     common_kind(ready)
     run.until(1.0)

@@ -9,8 +9,10 @@ import numpy as np
 
 from dmw import _checks, _pairs
 from dmw._checks import Floats
+from dmw._collection import Collection, gather
 from dmw._run import Run
-from dmw.collection import Collection, attribute_scale, gather, sketch, sketched
+from dmw._streaming import sketched
+from dmw.collection import attribute_scale, sketch
 from dmw.distances import cdist, pdist
 from dmw.methods import Fused, Method, Sketching, sketching
 from dmw.permutation import median_scale
@@ -55,7 +57,7 @@ class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     def _sketch(self, X: Any) -> Sketches:
         method, (_, items) = gather(self.method_, model=self._model, X=X)
         with Run(self._workers()) as run:
-            sketches = sketched(items, method, run, 1.0)
+            sketches = sketched(items, method, run)
         common_kind({"the training data": self._model, "X": sketches})
         return sketches
 

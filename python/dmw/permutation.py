@@ -12,9 +12,9 @@ import numpy as np
 from dmw import _checks, _core, _plots
 from dmw._batch import Batch
 from dmw._checks import Floats, Indices
+from dmw._collection import gather, in_memory
 from dmw._pairs import between, pair_by_pair, rounding_error
 from dmw._run import Run
-from dmw.collection import gather, in_memory
 from dmw.methods import Full, Method, Sliced, has_sketch
 from dmw.sketches import Sketches
 

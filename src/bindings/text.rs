@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use super::run::execute;
 use crate::text::{self, Dialect, Kind};
 
-/// Read from a `dmw.readers._table.Dialect`.
+/// Read from a `dmw.readers._text.Dialect`.
 #[derive(FromPyObject)]
 pub struct PyDialect {
     separator: Option<char>,

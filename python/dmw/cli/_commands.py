@@ -11,7 +11,6 @@ import numpy as np
 
 from dmw import _checks, _pairs, _storage, comparison, distances, permutation
 from dmw.cli import _inputs, _output
-from dmw.methods import sketching
 from dmw.sketches import Sketches
 
 _IMAGES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
@@ -53,7 +52,7 @@ def sketch(options: Namespace) -> None:
     if out.is_file() and out.stat().st_size and not _storage.is_saved(out):
         raise ValueError(f"{out} exists and does not hold sketches; write to another file")
     entries = _inputs.expand(options.inputs, options)
-    found = _inputs.sketches(entries, sketching(_inputs.method_for(options, entries)), options)
+    found = _inputs.sketches(entries, _inputs.method_for(options, entries), options)
     found.save(out)
     if options.json:
         skipped = {str(name): reason for name, reason in found.skipped.items()}

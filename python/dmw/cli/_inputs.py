@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from dmw import _storage
+from dmw._collection import Collection
 from dmw._run import Run
+from dmw._streaming import sketched
 from dmw.cli import _options, _output
-from dmw.collection import Collection
-from dmw.methods import Method, has_sketch, sketching
+from dmw.methods import Method, has_sketch
 from dmw.readers import format_of, read, read_tu
 from dmw.sketches import Sketches, common_method, load
 from dmw.space import Space
@@ -73,9 +74,9 @@ def sketches(entries: Sequence[Entry], method: Method, options: Namespace) -> Sk
         if is_saved:
             parts += [_named(name, thing) for name, thing in group if isinstance(thing, Sketches)]
             continue
-        files = Collection(dict(group), "inputs", options.reading, options.skip_failing)
+        files = Collection(dict(group), "inputs", options.reading)
         with Run(options.workers, options.progress) as run:
-            parts.append(files.sketch(sketching(method), run))
+            parts.append(sketched(files, method, run, skips=options.skip_failing))
         for reason in parts[-1].skipped.values():
             _output.note(f"skipped {_options.as_flags(ValueError(reason))}")
     found = Sketches.concatenate(parts)

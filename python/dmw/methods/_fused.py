@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -59,7 +59,7 @@ class Fused:
     (0.0, True)
     """
 
-    structure: Sliced | Profile = field(default=Profile(normalize="mean"))
+    structure: Sliced | Profile = Profile(normalize="mean")
     alpha: float = 0.5
     depth: int = 3
     attribute_scale: Sequence[float] | None = None

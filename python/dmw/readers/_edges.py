@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from dmw import _graphs
 from dmw.readers._numbered import require_equal, weighted_graph
 from dmw.readers._table import (
-    Columns,
     Table,
     is_index,
     is_number,
@@ -20,6 +19,7 @@ from dmw.readers._table import (
     position,
     simplify,
 )
+from dmw.readers._text import Columns
 from dmw.space import Disconnected, Space
 
 _ENDS = (

@@ -15,7 +15,7 @@ from dmw import _checks, _shapes
 from dmw._checks import Floats
 from dmw._shapes import Polygons
 from dmw.readers._files import File, parsing_as
-from dmw.readers._table import Lists, lines
+from dmw.readers._text import Lists, lines
 from dmw.space import Disconnected, Space
 
 _OFF_KEYWORD = re.compile(r"\s*(ST)?C?N?OFF", re.IGNORECASE)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from dmw import _graphs, _similarities
 from dmw._checks import Floats, Indices
 from dmw.readers._files import File
-from dmw.readers._table import Dialect, Line, Lists, lines, parse
+from dmw.readers._text import Dialect, Line, Lists, lines, parse
 from dmw.space import Disconnected, Space, from_indexed_edges
 
 Weight: TypeAlias = Literal["auto", True] | None

@@ -1,0 +1,173 @@
+"""Sketching a collection chunk by chunk, so that few of its spaces are held at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Mapping, Sized
+from contextlib import closing, suppress
+from functools import partial
+from itertools import chain, groupby, repeat
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from dmw import _core, _features, _parallel
+from dmw._batch import Batch
+from dmw._collection import Collection, Item, has_paths
+from dmw._rows import Rows
+from dmw._run import Run
+from dmw._storage import Contents
+from dmw.methods import Method, Sketching, sketching
+from dmw.sketches import Sketches, holding
+from dmw.space import Space
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+T = TypeVar("T")
+
+# A chunk of a generator ends at this many items for each thread, or at this many points.
+_ITEMS_PER_WORKER = 8
+_MAX_POINTS = 500_000
+
+# A file of this many bytes has all the threads to itself.
+_LARGE_FILE = 1 << 22
+
+# The faults that belong to one item.
+_SKIPPABLE = (ValueError, TypeError, OSError, MemoryError)
+
+
+class _Part(NamedTuple):
+    """The sketches of a chunk, with every row named, and the title of its first space."""
+
+    contents: Contents
+    title: str
+
+
+def sketched(
+    items: Sketches | Collection,
+    method: Method,
+    run: Run,
+    executor: Executor | None = None,
+    skips: bool = False,
+) -> Sketches:
+    """The sketches of ``items``, which may be sketches already."""
+    if isinstance(items, Sketches):
+        return items
+    method, listed = sketching(method), items.items()
+    task = partial(_sketch_chunk, method, items.read_options, skips)
+    with closing(_parts(task, listed, run, executor)) as parts:
+        # A generator may turn out to be empty, and then no task has said how wide a row is.
+        first = next(parts, None) or task([], run)
+        total = len(listed) if isinstance(listed, list) else None
+        contents = _joined(method, chain([first], parts), total, run)
+    names = contents.names if skips or items.has_names(listed) else None
+    options = _reusable(items.read_options) if has_paths(listed) else {}
+    return holding(contents._replace(names=names, read_options=options))
+
+
+def _parts(
+    task: Callable[[list[Item], Run], _Part],
+    items: Iterable[Item],
+    run: Run,
+    executor: Executor | None,
+) -> Generator[_Part, None, None]:
+    workers = run.workers or _core.default_workers()
+    if executor is not None:
+        # Paths weigh nothing, so enough of them are sent to keep a large cluster busy.
+        size = min(len(items) // 256 + 1, 32) if isinstance(items, list) else 4
+        window = 1024 if has_paths(items) else 64
+        yield from _parallel.on_executor(task, _chunks(items, size), run, executor, window)
+    elif not isinstance(items, list):
+        yield from map(task, _chunks(items, _ITEMS_PER_WORKER * workers), repeat(run.within()))
+    elif not has_paths(items):
+        yield task(items, run)
+    else:
+        for is_large, group in groupby(items, _is_large):
+            singles = [[item] for item in group]
+            if is_large or len(singles) < 2 * workers:
+                yield from map(task, singles, repeat(run.within()))
+            else:  # Reading holds the GIL part of the time, which another file's sketch can use.
+                yield from _parallel.in_threads(task, singles, run)
+
+
+def _is_large(item: Item) -> bool:
+    with suppress(OSError, ValueError):  # Its reader will say what is wrong.
+        return item.is_path and Path(item.thing).stat().st_size > _LARGE_FILE
+    return False
+
+
+def _chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    items = iter(items)
+
+    def take() -> list[Item]:
+        chunk, points = [], 0
+        for item in items:
+            chunk.append(item)
+            points += len(item.thing) if isinstance(item.thing, Sized) else 0
+            if len(chunk) == size or points >= _MAX_POINTS:
+                break
+        return chunk
+
+    return iter(take, [])
+
+
+def _sketch_chunk(
+    method: Sketching, read_options: Mapping[str, Any], skips: bool, items: list[Item], run: Run
+) -> _Part:
+    skipped: dict[Hashable, str] = {}
+
+    def attempt(item: Item, step: Callable[..., T], *arguments: Any) -> T | None:
+        try:
+            return step(*arguments)
+        except _SKIPPABLE as error:
+            if not skips:
+                raise
+            skipped[item.name] = str(error)
+            return None
+
+    def sketch(pairs: list[tuple[Item, Space]], run: Run) -> _Part:
+        titles, names = [item.title for item, _ in pairs], tuple(item.name for item, _ in pairs)
+        sketches = Batch([space for _, space in pairs], titles, names).sketch(method, run)
+        return _Part(sketches._contents._replace(skipped=skipped), "".join(titles[:1]))
+
+    spaces = (attempt(item, item.space, read_options) for item in items)
+    pairs = [(item, space) for item, space in zip(items, spaces, strict=True) if space is not None]
+    try:
+        return sketch(pairs, run)
+    except _SKIPPABLE:
+        if not skips:
+            raise
+    return sketch([pair for pair in pairs if attempt(pair[0], sketch, [pair], run.within())], run)
+
+
+def _joined(method: Sketching, parts: Iterator[_Part], total: int | None, run: Run) -> Contents:
+    """All the parts as one. Each is dropped as soon as its rows are copied."""
+    names: list[Hashable] = []
+    skipped: dict[Hashable, str] = {}
+    flags, kinds = [], dict[_features.Kind, str]()
+
+    def rows_of(part: _Part) -> Rows:
+        contents = part.contents
+        if contents.kind:
+            kinds.setdefault(contents.kind, part.title)
+            _features.require_alike(list(kinds), list(kinds.values()))
+        names.extend(contents.names or ())
+        flags.append(contents.is_invariant)
+        skipped.update(contents.skipped)
+        run.advance(len(names) + len(skipped), total)
+        return contents.rows
+
+    rows = Rows.concatenate(map(rows_of, parts))
+    return Contents(
+        rows, method, tuple(names), np.concatenate(flags), next(iter(kinds), None), skipped
+    )
+
+
+def _reusable(options: Mapping[str, Any]) -> dict[str, Any]:
+    """An array of masses or labels belongs to one file, and says nothing of how to read another."""
+    return {
+        name: value if np.ndim(value) == 0 else tuple(value)
+        for name, value in options.items()
+        if np.ndim(value) == 0 or name in ("columns", "attributes")
+    }
