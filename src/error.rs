@@ -65,12 +65,14 @@ pub(crate) fn ensure_non_negative(
     plural: &str,
     name: impl Fn(usize) -> String,
 ) -> Result<()> {
-    let is_good = |value: &f64| (*value >= 0.0) & (*value < f64::INFINITY);
-    // A pass that never stops early vectorises, and nearly always settles the matter.
-    if values.iter().fold(true, |all, value| all & is_good(value)) {
+    // Nearly always one pass on the bits settles it, and that vectorises. Adding 1 to the exponent
+    // of an infinity or a NaN carries into the sign.
+    let signs =
+        values.iter().fold(0, |all, v| all | v.to_bits() | v.to_bits().wrapping_add(1 << 52));
+    if signs >> 63 == 0 {
         return Ok(());
     }
-    match values.iter().position(|value| !is_good(value)) {
+    match values.iter().position(|value| !(0.0..f64::INFINITY).contains(value)) {
         None => Ok(()),
         Some(index) => Err(Error::Invalid(format!(
             "{} is {}; {plural} must be finite and non-negative",

@@ -192,10 +192,8 @@ pub(super) fn mirror(
             let (above, below) = cells.split_at_mut(column * len);
             let uppers = above[top * len..].chunks_exact(len).map(|row| row[column]);
             let lowers = &mut below[top..column.min(top + BAND)];
-            if lowers
-                .iter()
-                .zip(uppers.clone())
-                .fold(false, |any, (&lower, upper)| any | (lower != upper))
+            let pairs = lowers.iter().zip(uppers.clone());
+            if pairs.fold(0, |bits, (lower, upper)| bits | (lower.to_bits() ^ upper.to_bits())) != 0
             {
                 for ((lower, upper), row) in lowers.iter_mut().zip(uppers).zip(top..) {
                     inspect(row * len + column, upper, *lower)?;
