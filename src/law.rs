@@ -135,10 +135,24 @@ struct Bucket {
 impl Summarizer {
     /// [`block_means`] of the law that puts `masses[i]` at `values[i]`.
     pub fn block_means(&mut self, values: &[f64], masses: &[f64], means: &mut [f64]) {
-        let Self { buckets, bucket_of, is_open, atoms } = self;
-        let (low, high) = range(values);
         // This balances the scan of the buckets against the sort of the open ones.
         let count = (3 * (values.len() * means.len()).isqrt()).min(values.len()).max(1);
+        self.spread(values, masses, count);
+        if self.merge(means.len()) {
+            for ((&value, &mass), &index) in values.iter().zip(masses).zip(&self.bucket_of) {
+                if self.is_open[index as usize] {
+                    self.atoms.push(Atom { value, mass });
+                }
+            }
+            sort(&mut self.atoms);
+        }
+        block_means(&self.atoms, means);
+    }
+
+    /// Fills `count` buckets of equal width.
+    fn spread(&mut self, values: &[f64], masses: &[f64], count: usize) {
+        let Self { buckets, bucket_of, .. } = self;
+        let (low, high) = range(values);
         let (density, last) = ((count as f64 / (high - low)).min(f64::MAX), (count - 1) as f64);
         bucket_of.clear();
         // Adding 2⁵² leaves a number's nearest integer in its low bits, which vectorises.
@@ -153,13 +167,16 @@ impl Summarizer {
             *sums = [sums[0] + mass, sums[1] + mass * value];
             *extremes = [greater(extremes[0], value), greater(extremes[1], -value)];
         }
+    }
 
-        let capacity =
-            buckets.iter().map(|bucket| bucket.sums[0]).sum::<f64>() / means.len() as f64;
+    /// Makes atoms of all the buckets but those that must be opened, and says if there are any.
+    fn merge(&mut self, blocks: usize) -> bool {
+        let Self { buckets, is_open, atoms, .. } = self;
+        let capacity = buckets.iter().map(|bucket| bucket.sums[0]).sum::<f64>() / blocks as f64;
         let (mut below, mut edge, mut run, mut any_open) = (0.0, capacity, [0.0; 2], false);
         atoms.clear();
         is_open.clear();
-        is_open.resize(count, false);
+        is_open.resize(buckets.len(), false);
         let mut keep = |[mass, moment]: [f64; 2]| {
             atoms.extend((mass > 0.0).then(|| Atom { value: moment / mass, mass }));
         };
@@ -178,15 +195,7 @@ impl Summarizer {
             }
         }
         keep(run);
-        if any_open {
-            for ((&value, &mass), &index) in values.iter().zip(masses).zip(&*bucket_of) {
-                if is_open[index as usize] {
-                    atoms.push(Atom { value, mass });
-                }
-            }
-            sort(atoms);
-        }
-        block_means(atoms, means);
+        any_open
     }
 }
 

@@ -149,3 +149,29 @@ def test_one_generator_can_be_both_arguments():
 def test_a_bad_k_is_refused(k, message):
     with pytest.raises((ValueError, TypeError), match=message):
         dmw.nearest([cloud(3)], [cloud(4), cloud(5)], k)
+
+
+def test_sketches_of_files_that_were_read_differently_draw_a_warning(tmp_path):
+    paths = neuron_files(tmp_path, 2)
+    straight, along = dmw.sketch(paths), dmw.sketch(paths, read_options={"metric": "geodesic"})
+    for mix in lambda: dmw.cdist(straight, along), lambda: Sketches.concatenate([straight, along]):
+        with pytest.warns(UserWarning, match="metric='geodesic', but others with the default"):
+            mix()
+
+
+@pytest.mark.parametrize("error", [StopIteration, SystemExit])
+def test_nothing_that_an_oracle_raises_is_lost(tmp_path, error):
+    def fail(i, j):
+        raise error
+
+    oracle = Space.from_oracle(300, fail)
+    for items in iter([cloud(3)] * 40 + [oracle]), [*neuron_files(tmp_path, 5), oracle]:
+        with pytest.raises((error, RuntimeError)):
+            dmw.sketch(items, workers=2)
+
+
+def test_sketches_do_not_share_the_callers_array():
+    vectors = np.ones((2, 1), np.float32)
+    sketches = Sketches(vectors, Profile(n_quantiles=1))
+    vectors[0] = np.nan
+    assert (sketches.vectors == 1).all()

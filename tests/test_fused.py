@@ -210,6 +210,9 @@ def test_attribute_scale_is_the_standard_deviation_with_spaces_weighed_alike():
     y = Space.from_points([0, 1], measure=[1, 0], attributes=[[7, 0, 3], [1e99, 5, 5]])
     assert_allclose(dmw.attribute_scale([x, y]), [np.std([0, 2, 7, 7]), 1, 3])
     assert dmw.attribute_scale(molecules(2)) is None
+    assert_allclose(
+        dmw.attribute_scale([Space.from_points([0, 1], attributes=[0.1 + 0.2, 0.3])]), 0.3
+    )
 
 
 def test_attributes_are_left_out_without_a_scale():
@@ -226,6 +229,7 @@ def test_estimators_learn_the_scale_from_training_data(estimator):
     assert model.method == Fused()
     assert model.method_ == Fused(attribute_scale=dmw.attribute_scale(spaces[:20]))
     assert abs(model.transform(spaces)[:20] - fitted).max() == 0
+    assert make(Fused()).fit(dmw.sketch(spaces, model.method_)).method_ == model.method_
     assert make(Fused(attribute_scale=())).fit(spaces).method_.attribute_scale == ()
 
 
@@ -270,7 +274,7 @@ PLAIN, LABELLED = nx.path_graph(3), path("ABC")
         (lambda: dmw.pdist({"a": wide(2), "b": wide(3)}, Fused()), r"\['b'\] has .* 3 attributes"),
         (
             lambda: dmw.cdist(*([wide(n, labels=[0, 0])] for n in (1, 2)), Fused()),
-            "xs has .* 1 attribute,",
+            "xs has .* 1 attribute;",
         ),
         (lambda: dmw.DMWEmbedding(Fused()).fit([LABELLED]).transform([PLAIN]), "X has no labels"),
         (lambda: dmw.attribute_scale([wide(2), wide(3)]), r"spaces\[1\] has .* 3 attributes"),

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from dmw import _core, _features
+from dmw._contents import Contents
 from dmw._rows import Rows
 from dmw._run import Run
-from dmw._storage import Contents
 from dmw.methods import Fused, Method, compiled, sketching
 from dmw.sketches import Sketches, holding
 from dmw.space import Space, as_space
@@ -46,6 +46,21 @@ class Batch:
             for s in self.spaces
         ]
 
+    def attribute_scale(self) -> tuple[float, ...] | None:
+        """See :func:`dmw.attribute_scale`."""
+        _features.require_alike(self.kinds(), self.titles)
+        tables = [space.attributes for space in self.spaces if space.attributes is not None]
+        if not tables or not tables[0].size:
+            return None
+        values, masses = np.concatenate(tables), np.concatenate([s.measure for s in self.spaces])
+        values, masses = values[masses > 0], masses[masses > 0] / len(self)
+        sizes = np.abs(values).max(axis=0)
+        sizes[sizes == 0] = 1
+        # In these units no square overflows, and rounding leaves a constant column near 0.
+        values = values / sizes - values[0] / sizes
+        deviations = np.sqrt(masses @ (values - masses @ values) ** 2)
+        return tuple((sizes * np.where(deviations > 1e-12, deviations, 1)).tolist())
+
     def on_streams(self, run: Run, streams: Iterable[int] | None) -> list[tuple[_core.Space, int]]:
         """The spaces as the core takes them. Samplings on different streams are independent."""
         run.describe = self.titles.__getitem__
@@ -57,11 +72,11 @@ class Batch:
     ) -> Sketches:
         """``boost`` multiplies the number of tuples."""
         method, spaces, kind = sketching(method), self.on_streams(run, streams), None
-        core = compiled(method, boost)
-        if isinstance(core, _core.Fused) and isinstance(method, Fused):
+        core: Any = compiled(method, boost)
+        if isinstance(method, Fused):
             kind = self._require_features(method)
             dense, *sparse = core.sketch(spaces, list(map(method._features, self.spaces)), run)
-        elif isinstance(core, _core.Method):
+        else:
             dense, sparse = core.sketch(spaces, run), []
         rows = Rows(dense.reshape(-1, sum(core.segments())), *sparse)
         is_invariant = np.array([method._ignores_listing(space) for space in self.spaces], bool)

@@ -56,13 +56,10 @@ def require_alike(kinds: Sequence[Kind], titles: Sequence[str]) -> None:
     """Refuse spaces that differ in which features they have."""
     for index, kind in enumerate(kinds):
         if kind != kinds[0]:
-            raise mismatch(titles[index], kind, titles[0], kinds[0])
-
-
-def mismatch(title: str, kind: Kind, other_title: str, other: Kind) -> ValueError:
-    return ValueError(
-        f"{title} has {kind}, but {other_title} has {other}; give all spaces the same features"
-    )
+            raise ValueError(
+                f"{titles[index]} has {kind}, but {titles[0]} has {kinds[0]}; "
+                "give all spaces the same features"
+            )
 
 
 def codes(labels: NDArray[Any]) -> NDArray[np.uint64]:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dmw import _core, _transport
+from dmw import _checks, _core, _transport
 from dmw._batch import Batch
 from dmw._checks import Floats
 from dmw._rows import Rows
@@ -28,8 +28,7 @@ def between(
     out: NDArray[Any] | None = None,
 ) -> Floats:
     """The matrix from ``xs`` to ``ys``, or without ``ys`` the condensed one within ``xs``."""
-    if out is None:
-        out = _core.zeros(math.prod(shape_of(xs, ys))).reshape(shape_of(xs, ys))
+    out = room_for(xs, ys) if out is None else out
     if isinstance(xs, Sketches):
         others = ys._rows if isinstance(ys, Sketches) else None
         segments = compiled(method).segments()
@@ -42,17 +41,36 @@ def between(
     return out
 
 
-def shape_of(xs: Sketches | Batch, ys: Sketches | Batch | None) -> tuple[int, ...]:
-    return (math.comb(len(xs), 2),) if ys is None else (len(xs), len(ys))
+def room_for(xs: Sketches | Batch, ys: Sketches | Batch | None, out: Any = None) -> Floats:
+    """A new array for the result of :func:`between`; or ``out``, checked, as a plain array."""
+    shape = (math.comb(len(xs), 2),) if ys is None else (len(xs), len(ys))
+    if out is None:
+        return _core.zeros(math.prod(shape)).reshape(shape)
+    _checks.output(out, shape)
+    if any(isinstance(x, Sketches) and np.may_share_memory(out, x._rows.dense) for x in (xs, ys)):
+        raise ValueError("out shares its memory with the sketches")
+    return np.asarray(out)
+
+
+def later_than(condensed: Floats, row: int, count: int) -> Floats:
+    """A view of the distances from one of ``count`` items to those after it."""
+    start = row * count - math.comb(row + 1, 2)
+    return condensed[start : start + count - row - 1]
 
 
 def square(condensed: Floats, count: int) -> Floats:
     """SciPy's ``squareform``, whose import takes longer than a small command."""
-    matrix, end = _core.zeros(count * count).reshape(count, count), 0
+    matrix = _core.zeros(count * count).reshape(count, count)
     for row in range(count):
-        start, end = end, end + count - row - 1
-        matrix[row, row + 1 :] = matrix[row + 1 :, row] = condensed[start:end]
+        matrix[row, row + 1 :] = matrix[row + 1 :, row] = later_than(condensed, row, count)
     return matrix
+
+
+def median_scale(distances: Floats) -> float:
+    """The median distance; or that of the positive ones if most are 0; or else 1."""
+    if not distances.any():
+        return 1.0
+    return float(np.median(distances)) or float(np.median(distances[distances > 0]))
 
 
 def by_part(sketches: Sketches, run: Run) -> Floats:

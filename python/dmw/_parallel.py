@@ -33,13 +33,13 @@ def in_threads(
         if stop.is_set():
             raise KeyboardInterrupt
 
-    def attempt(task: T) -> U | None:
+    def attempt(task: T) -> tuple[U | None, BaseException | None]:
         with Run(workers // threads, progress=False) as inner:
             inner.report = check
             try:
-                return function(task, inner)
-            except KeyboardInterrupt:
-                return None
+                return function(task, inner), None
+            except BaseException as error:  # The pool would forward only an Exception.
+                return None, error
 
     # These are daemon threads, so a solver that ignores signals cannot hold up the exit.
     with ThreadPool(threads) as pool:
@@ -49,10 +49,12 @@ def in_threads(
                 while True:
                     run.tick()
                     try:
-                        result = results.next(_PATIENCE)
+                        result, error = results.next(_PATIENCE)
                         break
                     except NotYet:
                         continue
+                if error:
+                    raise error
                 yield result
         finally:
             stop.set()

@@ -36,7 +36,9 @@ class Rows:
         if len(shape := np.shape(vectors)) != 2 or shape[1] != total:
             raise ValueError(f"vectors has shape {shape}, but this method's rows are {total} long")
         if not has_histograms:
-            return cls(np.asarray(vectors, np.float32))
+            # What the caller could still change is copied, but a read-only map is not.
+            is_fixed = isinstance(vectors, np.memmap) and vectors.mode == "r"
+            return cls((np.asarray if is_fixed else np.array)(vectors, np.float32))
         from scipy.sparse import csr_array
 
         whole = csr_array(vectors, dtype=np.float32)
@@ -72,6 +74,12 @@ class Rows:
                 raise ValueError("vectors must be finite")
         if self.masses.min(initial=0) < 0:
             raise ValueError("vectors holds a negative mass for a colour")
+        if (
+            self.columns.shape != self.masses.shape
+            or (np.diff(self.starts, prepend=0, append=len(self.masses)) < 0).any()
+            or (self.columns.view(np.uint32) >= _core.COLOUR_COLUMNS).any()
+        ):
+            raise ValueError("the colours are not in compressed sparse row form")
         return self
 
     def __len__(self) -> int:
@@ -102,5 +110,6 @@ class Rows:
         starts: Any = self.starts.astype(np.int32) if self.starts[-1] < 2**31 else self.starts
         sparse = csr_array((self.masses, self.columns, starts), (len(self), _core.COLOUR_COLUMNS))
         whole = hstack([csr_array(self.dense), sparse], format="csr")
-        _checks.frozen(whole.data)
+        for array in whole.data, whole.indices, whole.indptr:
+            _checks.frozen(array)
         return whole

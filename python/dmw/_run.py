@@ -36,7 +36,7 @@ class Run:
         if progress not in (None, True, False):
             raise TypeError(f"progress is {progress!r}; it must be None, True or False")
         self.workers = None if workers is None else whole("workers", workers, 1, _MAX_WORKERS)
-        self.describe: Callable[[int], str] = "xy".__getitem__
+        self.describe: Callable[[int], str] | None = None
         self.report: Callable[[float], None] | None = None
         if progress or progress is None:
             self.report = self._report
@@ -94,11 +94,12 @@ class Run:
 
     def __enter__(self) -> Self:
         # Readers and constructors that run meanwhile take no run of their own.
-        self._outer_workers = _core.set_workers(self.workers)
+        self._outer_workers = _core.set_workers(self.workers) if self.workers else None
         return self
 
     def __exit__(self, failure: object, *_: object) -> None:
-        _core.set_workers(self._outer_workers)
+        if self.workers:
+            _core.set_workers(self._outer_workers)
         if failure is None and (self._progress or self._bar is not None):
             self.until(1.0)._report(1.0)
         if self._bar is not None:

@@ -7,16 +7,17 @@ import math
 import os
 import struct
 import zlib
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path, PurePath
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dmw import _core
+from dmw._contents import Contents
 from dmw._features import Kind
 from dmw._rows import DTYPES, Rows
 from dmw.methods import Fused, Profile, Sketching, Sliced, compiled
@@ -35,20 +36,8 @@ _DTYPES = DTYPES | {"is_invariant": np.bool_, "directions": np.float64}
 _METHODS = {kind.__name__: kind for kind in (Sliced, Profile, Fused)}
 
 
-class Contents(NamedTuple):
-    """All that a ``Sketches`` knows."""
-
-    rows: Rows
-    method: Sketching
-    names: tuple[Hashable, ...] | None
-    is_invariant: NDArray[np.bool_]
-    kind: Kind | None = None  # The features of the spaces, if the method reads them.
-    skipped: Mapping[Hashable, str] = {}
-    read_options: Mapping[str, Any] = {}
-
-
 def write(path: str | os.PathLike[str], contents: Contents) -> None:
-    method = contents.method
+    method, options = contents.method, contents.read_options
     arrays = contents.rows.arrays()
     arrays |= {"is_invariant": contents.is_invariant, "directions": method._directions()}
     header = {
@@ -58,7 +47,7 @@ def write(path: str | os.PathLike[str], contents: Contents) -> None:
         "segments": _segments(method),
         "names": contents.names,
         "features": contents.kind and contents.kind._asdict(),
-        "read_options": list(contents.read_options.items()),
+        "read_options": None if options is None else list(options.items()),
         "skipped": list(contents.skipped.items()),
         "shapes": {name: arrays[name].shape for name in _DTYPES},
     }
@@ -113,7 +102,7 @@ def read(path: str | os.PathLike[str], mmap: bool) -> Contents:
             arrays["is_invariant"],
             header["features"] and Kind(**header["features"]),
             dict(_decode(header["skipped"])),
-            dict(_decode(header["read_options"])),
+            None if header["read_options"] is None else dict(_decode(header["read_options"])),
         )
         _require_consistent(contents, header["segments"], arrays["directions"])
     return contents
@@ -202,16 +191,9 @@ def _require_consistent(contents: Contents, segments: Any, directions: NDArray[A
         own.shape == directions.shape and np.allclose(own, directions, rtol=0, atol=1e-6)
     ):
         raise ValueError("its directions or its blocks are not those of its method")
-    edges = np.concatenate([[0], rows.starts, [len(rows.masses)]])
     if (
         rows.dense.shape != (count, sum(compiled(method).segments()))
         or rows.starts.shape != ((count + 1) * isinstance(method, Fused),)
-        or rows.columns.shape != rows.masses.shape
-        or (np.diff(edges) < 0).any()
-        or not 0
-        <= rows.columns.min(initial=0)
-        <= rows.columns.max(initial=0)
-        < _core.COLOUR_COLUMNS
         or contents.is_invariant.shape != (count,)
         or (contents.names is not None and len(contents.names) != count)
     ):

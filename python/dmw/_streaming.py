@@ -5,18 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Mapping, Sized
 from contextlib import closing, suppress
 from functools import partial
-from itertools import chain, groupby, repeat
+from itertools import chain, groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from dmw import _core, _features, _parallel
+from dmw import _core, _parallel
 from dmw._batch import Batch
-from dmw._collection import Collection, Item, has_paths
-from dmw._rows import Rows
+from dmw._contents import Contents, joined
+from dmw._items import Collection, Item, has_paths
 from dmw._run import Run
-from dmw._storage import Contents
 from dmw.methods import Method, Sketching, sketching
 from dmw.sketches import Sketches, holding
 from dmw.space import Space
@@ -25,6 +24,9 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 T = TypeVar("T")
+
+# The title of a chunk's first space, and its sketches, with every row named.
+_Part: TypeAlias = tuple[str, Contents]
 
 # A chunk of a generator ends at this many items for each thread, or at this many points.
 _ITEMS_PER_WORKER = 8
@@ -35,13 +37,6 @@ _LARGE_FILE = 1 << 22
 
 # The faults that belong to one item.
 _SKIPPABLE = (ValueError, TypeError, OSError, MemoryError)
-
-
-class _Part(NamedTuple):
-    """The sketches of a chunk, with every row named, and the title of its first space."""
-
-    contents: Contents
-    title: str
 
 
 def sketched(
@@ -60,9 +55,9 @@ def sketched(
         # A generator may turn out to be empty, and then no task has said how wide a row is.
         first = next(parts, None) or task([], run)
         total = len(listed) if isinstance(listed, list) else None
-        contents = _joined(method, chain([first], parts), total, run)
+        contents = joined(method, _counted(chain([first], parts), total, run))
     names = contents.names if skips or items.has_names(listed) else None
-    options = _reusable(items.read_options) if has_paths(listed) else {}
+    options = _reusable(items.read_options) if has_paths(listed) else None
     return holding(contents._replace(names=names, read_options=options))
 
 
@@ -79,21 +74,24 @@ def _parts(
         window = 1024 if has_paths(items) else 64
         yield from _parallel.on_executor(task, _chunks(items, size), run, executor, window)
     elif not isinstance(items, list):
-        yield from map(task, _chunks(items, _ITEMS_PER_WORKER * workers), repeat(run.within()))
+        for chunk in _chunks(items, _ITEMS_PER_WORKER * workers):
+            yield task(chunk, run.within())
+            chunk.clear()  # Or it would live until the next one is whole.
     elif not has_paths(items):
         yield task(items, run)
     else:
-        for is_large, group in groupby(items, _is_large):
+        for is_small, group in groupby(items, _is_small_file):
             singles = [[item] for item in group]
-            if is_large or len(singles) < 2 * workers:
-                yield from map(task, singles, repeat(run.within()))
-            else:  # Reading holds the GIL part of the time, which another file's sketch can use.
+            # Reading holds the GIL part of the time, which another file's sketch can use.
+            if is_small and len(singles) >= 2 * workers:
                 yield from _parallel.in_threads(task, singles, run)
+            else:
+                yield from (task(single, run.within()) for single in singles)
 
 
-def _is_large(item: Item) -> bool:
+def _is_small_file(item: Item) -> bool:
     with suppress(OSError, ValueError):  # Its reader will say what is wrong.
-        return item.is_path and Path(item.thing).stat().st_size > _LARGE_FILE
+        return item.is_path and Path(item.thing).stat().st_size < _LARGE_FILE
     return False
 
 
@@ -129,7 +127,7 @@ def _sketch_chunk(
     def sketch(pairs: list[tuple[Item, Space]], run: Run) -> _Part:
         titles, names = [item.title for item, _ in pairs], tuple(item.name for item, _ in pairs)
         sketches = Batch([space for _, space in pairs], titles, names).sketch(method, run)
-        return _Part(sketches._contents._replace(skipped=skipped), "".join(titles[:1]))
+        return "".join(titles[:1]), sketches._contents._replace(skipped=skipped)
 
     spaces = (attempt(item, item.space, read_options) for item in items)
     pairs = [(item, space) for item, space in zip(items, spaces, strict=True) if space is not None]
@@ -141,27 +139,12 @@ def _sketch_chunk(
     return sketch([pair for pair in pairs if attempt(pair[0], sketch, [pair], run.within())], run)
 
 
-def _joined(method: Sketching, parts: Iterator[_Part], total: int | None, run: Run) -> Contents:
-    """All the parts as one. Each is dropped as soon as its rows are copied."""
-    names: list[Hashable] = []
-    skipped: dict[Hashable, str] = {}
-    flags, kinds = [], dict[_features.Kind, str]()
-
-    def rows_of(part: _Part) -> Rows:
-        contents = part.contents
-        if contents.kind:
-            kinds.setdefault(contents.kind, part.title)
-            _features.require_alike(list(kinds), list(kinds.values()))
-        names.extend(contents.names or ())
-        flags.append(contents.is_invariant)
-        skipped.update(contents.skipped)
-        run.advance(len(names) + len(skipped), total)
-        return contents.rows
-
-    rows = Rows.concatenate(map(rows_of, parts))
-    return Contents(
-        rows, method, tuple(names), np.concatenate(flags), next(iter(kinds), None), skipped
-    )
+def _counted(parts: Iterable[_Part], total: int | None, run: Run) -> Iterator[_Part]:
+    done = 0
+    for title, contents in parts:
+        done += len(contents.rows) + len(contents.skipped)
+        run.advance(done, total)
+        yield title, contents
 
 
 def _reusable(options: Mapping[str, Any]) -> dict[str, Any]:

@@ -6,10 +6,8 @@ import warnings
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
-import numpy as np
-
-from dmw import _checks, _features
-from dmw._collection import Collection
+from dmw import _checks
+from dmw._items import Collection
 from dmw._run import Run
 from dmw._streaming import sketched
 from dmw.methods import Method, Sliced
@@ -43,7 +41,8 @@ def sketch(
         The options of :func:`read`, for paths.
     on_error
         ``"skip"`` leaves out an item that cannot be read or sketched, warns, and lists it in
-        ``skipped``. Items without a name are then named by their position.
+        ``skipped``. Items without a name are then named by their position. Under ``Fused``, spaces
+        that differ in their features still raise, since neither is the odd one.
     executor
         Any ``concurrent.futures`` executor, such as Dask's. The result has the same bits.
     workers
@@ -82,16 +81,4 @@ def attribute_scale(spaces: Iterable[Any] | Mapping[Any, Any]) -> tuple[float, .
     >>> attribute_scale([Space.from_distances([1.0], attributes=[[0, 5], [4, 5]])])
     (2.0, 5.0)
     """
-    batch = Collection(spaces, "spaces").batch()
-    _features.require_alike(batch.kinds(), batch.titles)
-    tables = [space.attributes for space in batch.spaces if space.attributes is not None]
-    if not tables or not tables[0].size:
-        return None
-    values, masses = np.concatenate(tables), np.concatenate([s.measure for s in batch.spaces])
-    values, masses = values[masses > 0], masses[masses > 0] / len(batch)
-    sizes = np.abs(values).max(axis=0)
-    sizes[sizes == 0] = 1
-    # In these units no square overflows, and a constant column is exactly 0.
-    values = values / sizes - values[0] / sizes
-    deviations = np.sqrt(masses @ (values - masses @ values) ** 2)
-    return tuple((sizes * np.where(deviations > 0, deviations, 1)).tolist())
+    return Collection(spaces, "spaces").batch().attribute_scale()

@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 from dmw import _checks, _core, _pairs, _parallel
 from dmw._batch import Batch
 from dmw._checks import Floats
-from dmw._collection import gather, in_memory
+from dmw._items import gather, in_memory
 from dmw._run import Run
 from dmw._streaming import sketched
 from dmw.methods import Method, Normalize, Sliced, checked, compiled, has_sketch
-from dmw.sketches import Sketches, common_kind
+from dmw.sketches import Sketches, require_comparable
 from dmw.space import as_space
 
 if TYPE_CHECKING:
@@ -184,6 +184,7 @@ def gw_lower_bound(
         _checks.choice("normalize", normalize, None, "diameter", "mean"),
     )
     with Run(workers, progress) as run:
+        run.describe = "xy".__getitem__
         return _core.gw_lower_bound(
             as_space(x, "x")._core, as_space(y, "y")._core, p, normalize, run
         )
@@ -201,7 +202,7 @@ def _prepare(
         if id(given) not in done:
             done[id(given)] = sketched(item, method, run.until(0.6 * count / len(items)), executor)
     ready = {name: done[id(given)] for name, given in arguments.items()}
-    common_kind(ready)
+    require_comparable(ready)
     run.until(1.0)
     return method, list(ready.values())
 
@@ -209,21 +210,21 @@ def _prepare(
 def _matrix(
     method: Method, xs: _Ready, ys: _Ready | None, out: Any, run: Run, executor: Executor | None
 ) -> Floats:
-    shape = _pairs.shape_of(xs, ys)
-    if out is not None:
-        _checks.output(out, shape)
+    matrix = _pairs.room_for(xs, ys, out)
     if executor is None:
-        return _pairs.between(method, xs, ys, run, out)
-    matrix: Floats = _core.zeros(math.prod(shape)).reshape(shape) if out is None else out
-    for rows, columns, block in _in_blocks(partial(_block, method), xs, ys, run, executor):
-        if ys is not None:
-            matrix[rows, columns] = block
-            continue
-        for row, values in enumerate(block, rows.start):
-            first = max(columns.start, row + 1)
-            start = row * len(xs) - math.comb(row + 2, 2)
-            matrix[start + first : start + columns.stop] = values[first - columns.start :]
-    return matrix
+        _pairs.between(method, xs, ys, run, matrix)
+    else:
+        for rows, columns, block in _in_blocks(partial(_block, method), xs, ys, run, executor):
+            if ys is not None:
+                matrix[rows, columns] = block
+                continue
+            for row, values in enumerate(block, rows.start):
+                later, skip = (
+                    _pairs.later_than(matrix, row, len(xs)),
+                    max(row + 1 - columns.start, 0),
+                )
+                later[columns.start + skip - row - 1 : columns.stop - row - 1] = values[skip:]
+    return matrix if out is None else out
 
 
 def _in_blocks(

@@ -9,14 +9,12 @@ import numpy as np
 
 from dmw import _checks, _pairs
 from dmw._checks import Floats
-from dmw._collection import Collection, gather
+from dmw._items import gather
 from dmw._run import Run
 from dmw._streaming import sketched
-from dmw.collection import attribute_scale, sketch
 from dmw.distances import cdist, pdist
-from dmw.methods import Fused, Method, Sketching, sketching
-from dmw.permutation import median_scale
-from dmw.sketches import Sketches, common_kind
+from dmw.methods import Fused, Method, checked
+from dmw.sketches import Sketches, common_method, require_comparable
 
 try:
     from joblib import effective_n_jobs  # type: ignore[import-untyped, import-not-found, unused-ignore]
@@ -35,30 +33,38 @@ class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         tags.input_tags.two_d_array = False
         return tags
 
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_empty")
+
     def _workers(self) -> int | None:
         return None if self.n_jobs is None else int(effective_n_jobs(self.n_jobs))
 
-    def _learn_method(self, X: Any) -> Any:
-        """Set ``method_``, and return ``X`` in a form that can still be read."""
-        method, (items,) = gather(self.method, X=X)
-        X = items if isinstance(items, Sketches) else X
-        if isinstance(method, Fused) and isinstance(items, Collection):
-            X = items.batch().spaces
-            if method.attribute_scale is None:
-                method = replace(method, attribute_scale=attribute_scale(X))
-        self.method_: Sketching = sketching(method)
+    def _fit_sketches(self, X: Any) -> Sketches:
+        """Settle the method, and sketch the training data with it."""
+        own, (items,) = gather(None, X=X)
+        method = own if self.method is None else checked(self.method)
+        with Run(self._workers()) as run:
+            if isinstance(method, Fused) and method.attribute_scale is None:
+                if not isinstance(items, Sketches):
+                    batch = items.batch()
+                    return batch.sketch(
+                        replace(method, attribute_scale=batch.attribute_scale()), run
+                    )
+                method = replace(method, attribute_scale=getattr(own, "attribute_scale", None))
+            if isinstance(items, Sketches):
+                common_method([method, own])
+            return sketched(items, method, run)
+
+    def _keep(self, training: Sketches) -> None:
         # It has no rows, but later input must have the same features and be read alike.
-        first = X[:1] if isinstance(method, Fused) or isinstance(X, Sketches) else []
-        self._model: Sketches = (first if isinstance(first, Sketches) else sketch(first, method))[
-            :0
-        ]
-        return X
+        self.method_, self._empty = training.method, training[np.arange(0)]
 
     def _sketch(self, X: Any) -> Sketches:
-        method, (_, items) = gather(self.method_, model=self._model, X=X)
+        check_is_fitted(self)
+        method, (_, items) = gather(None, training=self._empty, X=X)
         with Run(self._workers()) as run:
             sketches = sketched(items, method, run)
-        common_kind({"the training data": self._model, "X": sketches})
+        require_comparable({"the training data": self._empty, "X": sketches})
         return sketches
 
 
@@ -90,22 +96,22 @@ class DMWEmbedding(_Transformer):
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: object = None) -> Self:
-        """Settle the method."""
-        self._learn_method(X)
+        """Settle the method, and check the spaces by sketching them."""
+        self._keep(self._fit_sketches(X))
         return self
 
     def transform(self, X: Any) -> Any:
         """A row for each space."""
-        check_is_fitted(self)
         return self._sketch(X).vectors.copy()
 
     def fit_transform(self, X: Any, y: object = None) -> Any:
-        """The same as ``fit(X).transform(X)``, but reads ``X`` once."""
-        return self.transform(self._learn_method(X))
+        """The same as ``fit(X).transform(X)``, but sketches ``X`` once."""
+        sketches = self._fit_sketches(X)
+        return self.fit(sketches).transform(sketches)
 
     @property
     def _n_features_out(self) -> int:
-        return int(self._model.vectors.shape[1])
+        return int(self._empty.vectors.shape[1])
 
 
 class DMWKernel(_Transformer):
@@ -159,7 +165,6 @@ class DMWKernel(_Transformer):
 
     def transform(self, X: Any) -> Floats:
         """A row for each space, and a column for each training space."""
-        check_is_fitted(self)
         sketches = self._sketch(X)
         return self._kernel(cdist(sketches, self.sketches_, workers=self._workers()))
 
@@ -169,16 +174,15 @@ class DMWKernel(_Transformer):
 
     def _fit(self, X: Any) -> Floats:
         _checks.positive("gamma", self.gamma)
-        X = self._learn_method(X)
-        if self.method_.p > 2:
-            raise ValueError(
-                f"p is {self.method_.p}; the kernel is known to be positive definite only up to 2"
-            )
-        self.sketches_ = self._sketch(X)
-        if not len(self.sketches_):
+        sketches = self._fit_sketches(X)
+        if (p := sketches.method.p) > 2:
+            raise ValueError(f"p is {p}; the kernel is known to be positive definite only up to 2")
+        if not len(sketches):
             raise ValueError("X is empty; the kernel needs at least one training space")
-        distances = pdist(self.sketches_, workers=self._workers())
-        self.scale_, self._n_features_out = median_scale(distances), len(self.sketches_)
+        distances = pdist(sketches, workers=self._workers())
+        self.sketches_, self.scale_ = sketches, _pairs.median_scale(distances)
+        self._n_features_out = len(sketches)
+        self._keep(sketches)
         return distances
 
     def _kernel(self, distances: Floats) -> Floats:

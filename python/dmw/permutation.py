@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dmw import _checks, _core, _plots
+from dmw import _checks, _core, _pairs, _plots
 from dmw._batch import Batch
 from dmw._checks import Floats, Indices
-from dmw._collection import gather, in_memory
-from dmw._pairs import between, pair_by_pair, rounding_error
+from dmw._items import gather, in_memory
 from dmw._run import Run
 from dmw.methods import Full, Method, Sliced, has_sketch
 from dmw.sketches import Sketches
@@ -129,13 +128,6 @@ def k_sample_test(
         return _test(items, numbers, layers, method, n_resamples, seed, run)
 
 
-def median_scale(distances: Floats) -> float:
-    """The median distance; or that of the positive ones if most are 0; or else 1."""
-    if not distances.any():
-        return 1.0
-    return float(np.median(distances)) or float(np.median(distances[distances > 0]))
-
-
 def _numbered(name: str, values: Iterable[Hashable], items: Batch | Sketches) -> Indices:
     if isinstance(values, Mapping):
         if items.names is None or not all(key in values for key in items.names):
@@ -172,7 +164,7 @@ def _test(
     seed = _checks.whole("seed", seed, 0, 2**64 - 1)
     # Read backwards, a condensed matrix is the lower triangle for the items in reverse.
     distances = _distances(items, method, seed, run)[::-1]
-    gaps = -np.expm1(distances / -median_scale(distances))
+    gaps = -np.expm1(distances / -_pairs.median_scale(distances))
     found = _core.mmd_statistics(
         gaps, groups[::-1].copy(), strata[::-1].copy(), n_resamples, seed, run.until(1.0)
     )
@@ -191,34 +183,31 @@ def _own_streams(batch: Batch, seed: int) -> list[int]:
 
 def _distances(items: Batch | Sketches, method: Method, seed: int, run: Run) -> Floats:
     """Condensed distances in which the listing of a space's points does not show."""
-    if isinstance(items, Batch) and not has_sketch(method):
-        pairs = combinations(range(len(items)), 2)
-        distances = pair_by_pair(items, pairs, method, run.until(0.9), _own_streams(items, seed))
-        if isinstance(method, Sliced | Full) and method.n_samples == "all":
-            # Between equal laws, a rounding error's worth of mass moves.
-            size = 1.0 if method.normalize else max(space.diameter for space in items.spaces)
-            distances[distances <= size * 1e-13 ** (1 / method.p)] = 0
-        return distances
+    if isinstance(items, Sketches):
+        return _without_rounding(items, run, are_streams_shared=True)
+    streams = _own_streams(items, seed)
+    if has_sketch(method):
+        sketches = items.sketch(method, run.until(0.6), streams)
+        return _without_rounding(sketches, run, are_streams_shared=False)
+    pairs = combinations(range(len(items)), 2)
+    distances = _pairs.pair_by_pair(items, pairs, method, run.until(0.9), streams)
+    if isinstance(method, Sliced | Full) and method.n_samples == "all":
+        # Between equal laws, a rounding error's worth of mass moves.
+        size = 1.0 if method.normalize else max(space.diameter for space in items.spaces)
+        distances[distances <= size * 1e-13 ** (1 / method.p)] = 0
+    return distances
 
-    is_ready = isinstance(items, Sketches)
-    sketches = (
-        items
-        if isinstance(items, Sketches)
-        else items.sketch(method, run.until(0.6), _own_streams(items, seed))
-    )
-    distances, errors, start = (
-        between(method, sketches, None, run.until(0.8)),
-        rounding_error(sketches),
-        0,
-    )
+
+def _without_rounding(sketches: Sketches, run: Run, are_streams_shared: bool) -> Floats:
+    """The median bandwidth would blow up the rounding between reordered copies of one space."""
+    distances = _pairs.between(sketches.method, sketches, None, run.until(0.8))
+    errors = _pairs.rounding_error(sketches)
     for row in range(len(sketches) - 1):
-        own = distances[start : start + len(sketches) - row - 1]
-        start += len(own)
-        # The median bandwidth would blow up the rounding between reordered copies of one space.
-        own[own <= errors[row] + errors[row + 1 :]] = 0
-        if is_ready and not sketches.is_invariant[row] and errors[row] > 0 and not own.all():
+        later = _pairs.later_than(distances, row, len(sketches))
+        later[later <= errors[row] + errors[row + 1 :]] = 0
+        if are_streams_shared and errors[row] and not (sketches.is_invariant[row] or later.all()):
             raise ValueError(
-                f"sketches {row} and {row + 1 + own.argmin()} are copies that were sampled alike "
+                f"sketches {row} and {row + 1 + later.argmin()} are copies that were sampled alike "
                 "because their points are listed alike, which would bias the test; pass the spaces"
             )
     return distances

@@ -13,9 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dmw import _checks, _storage
-from dmw._features import Kind, mismatch
+from dmw._contents import Agreement, Contents, joined
 from dmw._rows import Rows
-from dmw._storage import Contents
 from dmw.methods import Fused, Method, Sketching, Sliced, compiled, sketching
 
 
@@ -71,7 +70,7 @@ class Sketches:
     @property
     def read_options(self) -> Mapping[str, Any]:
         """The options that the files were read with. Paths compared with them are read alike."""
-        return MappingProxyType(self._contents.read_options)
+        return MappingProxyType(self._contents.read_options or {})
 
     @property
     def skipped(self) -> Mapping[Hashable, str]:
@@ -88,18 +87,8 @@ class Sketches:
         parts = list(parts)
         if not parts or not all(isinstance(part, Sketches) for part in parts):
             raise TypeError("parts must be a list of at least one Sketches")
-        method = common_method(part.method for part in parts)
-        kind = common_kind({f"parts[{i}]": part for i, part in enumerate(parts)})
-        names = None
-        if any(part.names is not None for part in parts):
-            names = tuple(name for part in parts for name in part.names or [None] * len(part))
-        rows = Rows.concatenate(part._rows for part in parts)
-        is_invariant = np.concatenate([part.is_invariant for part in parts])
-        skipped = {name: reason for part in parts for name, reason in part.skipped.items()}
-        options = next((dict(part.read_options) for part in parts if part.read_options), {})
-        return holding(
-            Contents(rows, sketching(method), names, is_invariant, kind, skipped, options)
-        )
+        method = sketching(common_method(part.method for part in parts))
+        return holding(joined(method, ((f"parts[{i}]", p._contents) for i, p in enumerate(parts))))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a file that :func:`load` reads, in this version of dmw and in every later one.
@@ -171,17 +160,11 @@ def holding(contents: Contents) -> Sketches:
     return sketches
 
 
-def common_kind(parts: Mapping[str, Sketches]) -> Kind | None:
-    """The features of the spaces behind all these sketches, if their method reads any.
-
-    Attributes that the method leaves out may be missing from some of the parts.
-    """
-    kinds = [(kind, title) for title, part in parts.items() if (kind := part._contents.kind)]
-    fullest, its_title = max(kinds, key=lambda entry: entry[0].n_attributes, default=(None, ""))
-    for kind, title in kinds:
-        if fullest and kind not in (fullest, fullest._replace(n_attributes=0)):
-            raise mismatch(title, kind, its_title, fullest)
-    return fullest
+def require_comparable(parts: Mapping[str, Sketches]) -> None:
+    """Check that sketches of one method, under these titles, are of the same sort of space."""
+    agreement = Agreement()
+    for title, part in parts.items():
+        agreement.add(title, part._contents)
 
 
 def common_method(methods: Iterable[Method]) -> Method:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Literal, TypeAlias
@@ -371,7 +372,8 @@ def as_space(thing: Any, name: str) -> Space:
             f"{name} is a bare array, which could be points, distances or adjacency; wrap it in "
             "Space.from_points, Space.from_distances, Space.from_edges or Space.from_graph"
         )
-    raise TypeError(f"{name} is a {type(thing).__name__}; it must be a Space or a graph")
+    hint = ", as dmw.read makes from a file" * isinstance(thing, str | os.PathLike)
+    raise TypeError(f"{name} is a {type(thing).__name__}; it must be a graph or a Space{hint}")
 
 
 def from_indexed_edges(

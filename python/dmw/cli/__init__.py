@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 
 from dmw.cli import _commands, _options, _output
@@ -13,7 +14,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
     options = _options.parser().parse_args(arguments)
     try:
-        getattr(_commands, options.command)(options)
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: _output.note(f"warning: {message}")
+            getattr(_commands, options.command)(options)
         sys.stdout.flush()
     except KeyboardInterrupt:
         _output.note("interrupted")

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from dmw import _storage
-from dmw._collection import Collection
+from dmw._items import Collection
 from dmw._run import Run
 from dmw._streaming import sketched
 from dmw.cli import _options, _output

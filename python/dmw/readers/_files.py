@@ -5,7 +5,6 @@ from __future__ import annotations
 import gzip
 import inspect
 import lzma
-import warnings
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -51,8 +50,7 @@ class File(NamedTuple):
 def parsing_as(name: str) -> Iterator[None]:
     """Around another library's parser, which may raise nearly anything on a bad file."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
+        yield
     except (MemoryError, ImportError):
         raise
     except Exception as error:

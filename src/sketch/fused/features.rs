@@ -17,7 +17,7 @@ const WHAT: &str = "the refined features";
 pub const COLOUR_COLUMNS: usize = 1 << 24;
 
 /// How far from 0, in units of its scale, all of an attribute may lie, and any of it.
-const RANGE: (f64, f64) = (1e5, 1e30);
+const RANGE: (f64, f64) = (1e4, 1e30);
 
 /// The labels and attributes of one space's points.
 #[derive(Clone, Copy, Debug, Default)]

@@ -99,16 +99,18 @@ impl Fused {
     ) -> Result<(Vec<f32>, Histograms)> {
         let width = self.layout.width();
         let mut dense = memory::zeroed(width.saturating_mul(spaces.len()), WHAT)?;
-        let jobs = spaces.iter().zip(dense.chunks_exact_mut(width)).map(|job| (job.0.0, job));
+        let jobs = spaces
+            .iter()
+            .zip(dense.chunks_exact_mut(width))
+            .map(|(&(space, features, stream), out)| (space, (features, stream, out)));
         let work = |space: &Space| {
             let len = space.geometry().point_count();
             let pairs = if len <= LISTED_POINTS { len * len } else { self.options.n_samples };
             self.structure.work(space) + (100 * pairs + 100 * len) as f64
         };
-        let rows =
-            map_spaces(jobs, work, context, |space, (&(_, features, stream), out), context| {
-                self.write(&space.view(&context.part(0.1))?, features, stream, out, context)
-            })?;
+        let rows = map_spaces(jobs, work, context, |space, (features, stream, out), context| {
+            self.write(&space.view(&context.part(0.1))?, features, stream, out, context)
+        })?;
 
         let entries = rows.iter().map(Vec::len).sum();
         let (mut columns, mut masses) =
@@ -168,30 +170,28 @@ impl Fused {
         context: &Context,
     ) -> Result<()> {
         let weight = self.options.alpha * (LAW_LEN as f64).powf(-self.layout.p.recip());
-        let (joint, own) = out.split_at_mut(LAW_LEN);
-        let mut own = own.chunks_mut(LANES * BLOCKS);
-        let tiles = joint.chunks_mut(LANES * BLOCKS).enumerate().map(|tile| (tile, own.next()));
+        let (joint, marginal) = out.split_at_mut(LAW_LEN);
+        let mut marginal = marginal.chunks_mut(LANES * BLOCKS);
+        let tiles = joint.chunks_mut(LANES * BLOCKS).map(|joint| (joint, marginal.next()));
         let zeros = vec![0.0; pairs.singles.len()];
         let scratch = || memory::filled(tile_len(pairs.ends.len()), Row::zeroed(), WHAT);
         let work = (100 * pairs.ends.len() + 16 * attributes.len()) as f64;
-        context.for_each_with(work, tiles, scratch, |rows, ((tile, joint), own), context| {
-            let mut law = |ends: &[_], distances: &[_], offsets: &[Vec<_>; 2], weight, out| {
-                let (level, count) = (Level::new(), ends.len());
-                let rows = &mut rows[..tile_len(count)];
-                shift(level, distances, ends, [&offsets[0], &offsets[1]], rows);
-                sort(level, rows, count, grain(count, BLOCKS), &|| context.check())?;
-                block_means(level, &rows[..count], BLOCKS, weight, out);
-                Ok(())
-            };
-            let mut offsets = [0, 1].map(|end| self.project(attributes, pairs, 2 * tile + end));
-            if let Some(own) = own {
-                law(&pairs.singles, &zeros, &offsets, weight, own)?;
-            }
-            for (end, offsets) in offsets.iter_mut().enumerate() {
-                self.add_colours(colours, &pairs.points, 2 * tile + end, offsets);
-            }
-            law(&pairs.ends, &pairs.distances, &offsets, JOINT_WEIGHT * weight, joint)
-        })
+        context.for_each_with(
+            work,
+            tiles.enumerate(),
+            scratch,
+            |rows, (tile, (joint, marginal)), context| {
+                let mut offsets = [0, 1].map(|end| self.project(attributes, pairs, 2 * tile + end));
+                if let Some(out) = marginal {
+                    write_tile((&pairs.singles, &zeros), &offsets, weight, rows, out, context)?;
+                }
+                for (end, offsets) in offsets.iter_mut().enumerate() {
+                    self.add_colours(colours, &pairs.points, 2 * tile + end, offsets);
+                }
+                let weight = JOINT_WEIGHT * weight;
+                write_tile((&pairs.ends, &pairs.distances), &offsets, weight, rows, joint, context)
+            },
+        )
     }
 
     /// Each point's attributes, projected on one set of directions.
@@ -221,6 +221,23 @@ impl Fused {
             }
         }
     }
+}
+
+/// Writes `weight` times the block means of each pair's distance plus the offsets of its two ends.
+fn write_tile(
+    (ends, distances): (&[[u32; 2]], &[f32]),
+    [first, second]: &[Vec<Lanes>; 2],
+    weight: f64,
+    scratch: &mut [Row],
+    out: &mut [f32],
+    context: &Context,
+) -> Result<()> {
+    let (level, count) = (Level::new(), ends.len());
+    let rows = &mut scratch[..tile_len(count)];
+    shift(level, distances, ends, [first, second], rows);
+    sort(level, rows, count, grain(count, BLOCKS), &|| context.check())?;
+    block_means(level, &rows[..count], BLOCKS, weight, out);
+    Ok(())
 }
 
 impl FusedOptions {
