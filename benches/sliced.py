@@ -67,7 +67,7 @@ def pdist():
     sketches = dmw.sketch([dmw.Space.from_points(points) for points in clouds(4000, 50)])
     theirs, expected = timed(scipy_pdist, sketches.vectors, "cityblock")
     np.testing.assert_allclose(dmw.pdist(sketches), expected, rtol=1e-5)
-    race("p=1", best(lambda: dmw.pdist(sketches), 3), "SciPy", theirs, 12)
+    race("p=1", best(lambda: dmw.pdist(sketches), 3), "SciPy", theirs, 20)
 
 
 @benchmark

@@ -16,7 +16,7 @@ from dmw._batch import Batch
 from dmw._contents import Contents, joined
 from dmw._items import Collection, Item, has_paths
 from dmw._run import Run
-from dmw.methods import Method, Sketching, sketching
+from dmw.methods import Method, Sketching, compiled, sketching
 from dmw.sketches import Sketches, holding
 from dmw.space import Space
 
@@ -50,11 +50,13 @@ def sketched(
     if isinstance(items, Sketches):
         return items
     method, listed = sketching(method), items.items()
+    total = len(listed) if isinstance(listed, list) else None
+    # Untouched memory costs nothing, so this only makes a refusal come before the work.
+    _core.zeros((total or 0) * sum(compiled(method).segments()) // 2)
     task = partial(_sketch_chunk, method, items.read_options, skips)
     with closing(_parts(task, listed, run, executor)) as parts:
         # A generator may turn out to be empty, and then no task has said how wide a row is.
         first = next(parts, None) or task([], run)
-        total = len(listed) if isinstance(listed, list) else None
         contents = joined(method, _counted(chain([first], parts), total, run))
     names = contents.names if skips or items.has_names(listed) else None
     options = _reusable(items.read_options) if has_paths(listed) else None

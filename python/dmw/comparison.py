@@ -113,19 +113,17 @@ def compare(
     >>> low, high = result.confidence_interval(0.95)
     """
     method, pair = checked(method), Batch.pair(x, y)
+    # Position 2r holds x on stream r, and position 2r + 1 holds y.
+    copies, parts, found = Batch([*pair.spaces] * _REPEATS, "xy" * _REPEATS), method._parts(), None
     with Run(workers, progress) as run:
-        (own,) = terms(pair, [(0, 1)], method, run.until(0.03))
-        distance, parts = math.fsum(own), method._parts()
-        laws = _laws(pair, method, run.within())
-        # Position 2r holds x on stream r, and position 2r + 1 holds y.
-        copies = Batch([*pair.spaces] * _REPEATS, "xy" * _REPEATS)
-        outcome = _Resampling([0.0, 0.0], np.zeros((len(parts), 2, 1)), _Range(distance, distance))
+        # This needs the most memory, so it comes first, and a refusal is immediate.
         if isinstance(method, Fused) or method.n_samples != "all":
             found = (_resample_full if isinstance(method, Full) else _resample)(copies, method, run)
-            middle = (found.plausible.low + found.plausible.high) / 2
-            if found.noise.any() or not math.isclose(middle, distance, rel_tol=1e-12):
-                outcome = found
-    repeats, noise, plausible = outcome
+        (own,) = terms(pair, [(0, 1)], method, run.until(1.0))
+        distance, laws = math.fsum(own), _laws(pair, method, run.within())
+    if found is None or found.is_exactly(distance):
+        found = _Resampling([0.0, 0.0], np.zeros((len(parts), 2, 1)), _Range(distance, distance))
+    repeats, noise, plausible = found
 
     def floor(distances: Floats) -> float:
         return float(np.percentile(distances, 95, axis=1).max())
@@ -140,6 +138,10 @@ class _Resampling(NamedTuple):
     noise: Floats  # For each part, and for x and y, the distances between its own samplings.
     plausible: _Range
 
+    def is_exactly(self, distance: float) -> bool:
+        middle = (self.plausible.low + self.plausible.high) / 2
+        return not self.noise.any() and math.isclose(middle, distance, rel_tol=1e-12)
+
 
 def _geometric(method: Method) -> Sliced | Full | Profile:
     return method.structure if isinstance(method, Fused) else method
@@ -153,7 +155,7 @@ def _laws(pair: Batch, method: Method, run: Run) -> Floats:
 
 def _resample(copies: Batch, method: Method, run: Run) -> _Resampling:
     sketches = copies.sketch(method, run.until(0.55), _STREAMS)
-    reference, boost = _reference(copies[:2], method, run.until(1.0))
+    reference, boost = _reference(copies[:2], method, run.until(0.97))
     found = by_part(sketches, run.within())
     first, second = np.triu_indices(len(copies), 1)
     repeats = found[:, (first % 2 == 0) & (second == first + 1)].sum(axis=0).tolist()
@@ -181,7 +183,7 @@ def _reference(pair: Batch, method: Method, run: Run) -> tuple[float, int]:
 def _resample_full(copies: Batch, method: Method, run: Run) -> _Resampling:
     xs, ys = range(0, len(copies), 2), range(1, len(copies), 2)
     pairs = [*zip(xs, ys, strict=True), *pairwise([*xs, 0]), *pairwise([*ys, 1])]
-    found = np.transpose(terms(copies, pairs, method, run.until(1.0), _STREAMS))
+    found = np.transpose(terms(copies, pairs, method, run.until(0.97), _STREAMS))
     found = found.reshape(-1, 3, _REPEATS)
     totals = found.sum(axis=0)
     # This bias shrinks too slowly to extrapolate. It is upward, and by the triangle inequality
