@@ -138,9 +138,10 @@ def test_nearest_without_sketches():
     assert_nearest_matches_a_sort(spaces[:9], spaces, 11, Full(n_samples=16))
 
 
-def test_one_generator_can_be_both_arguments():
+@pytest.mark.parametrize("method", [Sliced(), Full(n_samples=16)])
+def test_one_generator_can_be_both_arguments(method):
     spaces = (cloud(9, seed) for seed in range(4))
-    assert dmw.nearest(spaces, spaces, 1)[1].ravel().tolist() == [0, 1, 2, 3]
+    assert dmw.nearest(spaces, spaces, 1, method)[1].ravel().tolist() == [0, 1, 2, 3]
 
 
 @pytest.mark.parametrize(

@@ -29,8 +29,10 @@ def comparison(
     steps = np.hstack([laws[:, :1], laws])
     left.fill_betweenx(shares, *steps, step="pre", color="0.9", linewidth=0)
     lines = [left.step(values, shares, where="post", linewidth=2)[0] for values in steps]
-    for text in left.legend(lines, list(map(str, names)), frameon=False, loc="lower right").texts:
-        text.set_parse_math(False)
+    # As a label, a name that starts with "_" would be hidden, and one with "$" would be maths.
+    legend = left.legend(lines, ["x", "y"], frameon=False, loc="lower right")
+    for text, name in zip(legend.texts, names, strict=True):
+        text.set(text=str(name), parse_math=False)
     left.set(title="Distances within each space", ylabel="share of pairs at most this far apart")
     left.set(xlabel=f"distance{_UNITS[normalize]}", ylim=(0, 1.02))
 

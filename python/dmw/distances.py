@@ -195,14 +195,16 @@ def _prepare(
 ) -> tuple[Method, list[_Ready]]:
     """The arguments as sketches, if the method has any. The rest of the bar is left to fill."""
     method, items = gather(method, **arguments)
-    if not has_sketch(method):
-        return method, list(map(in_memory, items))
-    done: dict[int, Sketches] = {}  # A generator that is given twice can be read only once.
+    done: dict[int, _Ready] = {}  # A generator that is given twice can be read only once.
     for count, (given, item) in enumerate(zip(arguments.values(), items, strict=True), 1):
-        if id(given) not in done:
+        if id(given) in done:
+            continue
+        if isinstance(item, Sketches) or not has_sketch(method):
+            done[id(given)] = in_memory(item)
+        else:
             done[id(given)] = sketched(item, method, run.until(0.6 * count / len(items)), executor)
     ready = {name: done[id(given)] for name, given in arguments.items()}
-    require_comparable(ready)
+    require_comparable({name: x for name, x in ready.items() if isinstance(x, Sketches)})
     run.until(1.0)
     return method, list(ready.values())
 

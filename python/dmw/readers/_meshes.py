@@ -120,7 +120,7 @@ def _parse_ply(file: File) -> tuple[Floats, Polygons]:
                     raise ValueError("its faces differ in size")
                 faces = faces["f1"]
             faces = faces.tolist() if faces.dtype == object else faces.reshape(n_faces, -1)
-        vertices = mesh["vertices"]
+        vertices = np.asarray(mesh["vertices"], np.float64)
         if (len(vertices), len(faces)) != (elements["vertex"]["length"], n_faces):
             raise ValueError("it has fewer vertices or faces than its header announces")
         polygons = Polygons.of(faces if n_faces else np.zeros((0, 3)), len(vertices))
