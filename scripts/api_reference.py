@@ -66,7 +66,7 @@ def entry(name, thing, level):
     yield f"{'#' * level} {name}"
     if source and not isinstance(source, property):
         call = textwrap.fill(f"{name}({parameters(source)})", 96, subsequent_indent="    ")
-        yield f"```python\n{call}\n```"
+        yield f"```text\n{call}\n```"
     yield markdown(inspect.getdoc(thing))
     if inspect.isclass(thing):
         for base in reversed([base for base in thing.__mro__ if base.__module__.startswith("dmw")]):

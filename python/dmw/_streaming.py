@@ -51,8 +51,7 @@ def sketched(
         return items
     method, listed = sketching(method), items.items()
     total = len(listed) if isinstance(listed, list) else None
-    # Untouched memory costs nothing, so this only makes a refusal come before the work.
-    _core.zeros((total or 0) * sum(compiled(method).segments()) // 2)
+    _core.require_room(total or 0, sum(compiled(method).segments()))
     task = partial(_sketch_chunk, method, items.read_options, skips)
     with closing(_parts(task, listed, run, executor)) as parts:
         # A generator may turn out to be empty, and then no task has said how wide a row is.

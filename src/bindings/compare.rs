@@ -86,8 +86,8 @@ pub fn nearest<'py>(
     Ok((distances.into_pyarray(py), positions.into_pyarray(py)))
 }
 
-/// Unlike `np.zeros`, this refuses more than the free memory.
+/// Room for distances. Unlike `np.zeros`, this refuses more than the free memory.
 #[pyfunction]
 pub fn zeros(py: Python, len: usize) -> PyResult<Reals> {
-    Ok(execute(py, |_| memory::zeroed(len, "the result"))?.into_pyarray(py))
+    Ok(execute(py, |_| memory::zeroed(len, "the distances"))?.into_pyarray(py))
 }

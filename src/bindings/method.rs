@@ -11,6 +11,7 @@ use super::run::{Run, execute};
 use super::sampler::{PySampler, Reals, normalization};
 use super::space::PySpace;
 use crate::bound;
+use crate::runtime::memory;
 use crate::sketch::{self, DirectionLaw, Method, Profile, Sliced, SlicedOptions};
 
 #[pyclass(frozen, name = "Method", module = "dmw._core")]
@@ -99,4 +100,10 @@ pub fn gw_lower_bound(
 ) -> PyResult<f64> {
     let normalize = normalization(normalize)?;
     run.execute(py, |context| bound::gw_lower_bound([&x.space, &y.space], p, normalize, context))
+}
+
+/// Refuses sketches that would not fit, before any is made. Untouched memory costs nothing.
+#[pyfunction]
+pub fn require_room(py: Python, count: usize, width: usize) -> PyResult<()> {
+    execute(py, |_| memory::reserved::<f32>(count.saturating_mul(width), "the sketches").map(drop))
 }

@@ -24,7 +24,7 @@ mod core_module {
     #[pymodule_export]
     use super::graph::{PyGraph, index_nodes};
     #[pymodule_export]
-    use super::method::{PyMethod, gw_lower_bound};
+    use super::method::{PyMethod, gw_lower_bound, require_room};
     #[pymodule_export]
     use super::run::{default_workers, set_workers};
     #[pymodule_export]

@@ -96,7 +96,7 @@ impl Geometry for Network {
         let mut matrix = matrix_from_rows(self, context)?;
         // A path's lengths add up to slightly different sums from its two ends.
         if self.paths.graph().is_weighted() {
-            mirror(&mut matrix, self.point_count(), context, |_, _, _| Ok(()))?;
+            mirror(&mut matrix, self.point_count(), context)?;
         }
         Ok(matrix)
     }

@@ -16,6 +16,9 @@ const WHAT: &str = "a distance table";
 /// How far a matrix may be from symmetric and hollow, relative to its entries.
 pub(super) const TOLERANCE: f64 = 1e-6;
 
+/// A band of this many rows is read along its length, and meets a few cache lines of each other row.
+const BAND: usize = 32;
+
 /// All distances, row after row. Small multiples of one length are stored as integers.
 pub struct Table {
     len: usize,
@@ -44,36 +47,17 @@ impl Table {
     /// Checks and copies a `len` × `len` matrix. The upper triangle is the one kept.
     pub fn from_square(matrix: &[f64], len: usize, context: &Context) -> Result<Self> {
         ensure!(len > 0, "distances is empty; a space needs at least one point");
-        let name = |cell: usize| format!("distances[{}, {}]", cell / len, cell % len);
-        let mut cells = memory::reserved(matrix.len(), WHAT)?;
-        let (mut total, mut diagonal) = (0.0, Vec::new());
-        for (index, row) in matrix.chunks_exact(len).enumerate() {
-            context.check()?;
-            cells.extend(row.iter().map(|value| value + 0.0));
-            // Rounding leaves a diagonal on either side of zero, so it is judged separately.
-            diagonal.push(std::mem::take(&mut cells[index * len + index]));
-            let row = &cells[index * len..];
-            ensure_non_negative(row, "distances", |column| name(index * len + column))?;
-            total += row[(index + 1) % len] + row[index / 2];
-        }
+        let typical =
+            (0..len).flat_map(|row| [(row + 1) % len, row / 2].map(|at| matrix[row * len + at]));
+        let total: f64 = typical.filter(|value| (0.0..f64::INFINITY).contains(value)).sum();
         let slack = TOLERANCE * total / (2 * len) as f64;
-        for (index, value) in diagonal.into_iter().enumerate() {
-            ensure!(
-                value.abs() <= slack,
-                "{} is {}; the diagonal must be zero",
-                name(index * len + index),
-                spelled(value),
-            );
-        }
-        mirror(&mut cells, len, context, |cell, upper, lower| {
-            ensure!(
-                (upper - lower).abs() <= slack + TOLERANCE * upper,
-                "{} is {upper:?} but {} is {lower:?}; the matrix must be symmetric",
-                name(cell),
-                name(cell % len * len + cell / len),
-            );
-            Ok(())
+        let mut cells = memory::zeroed(matrix.len(), WHAT)?;
+        let bands = cells.chunks_mut(BAND * len).enumerate();
+        // Failures are gathered, not raised, so that the same entry is always the one named.
+        let outcomes = context.map(matrix.len() as f64, bands, |(index, band), _| {
+            Ok(copy_band(matrix, (index * BAND, len), slack, band))
         })?;
+        outcomes.into_iter().collect::<Result<()>>()?;
         Self::from_symmetric(cells, len)
     }
 
@@ -91,7 +75,7 @@ impl Table {
             let upper = condensed.split_off(..len - row - 1).unwrap_or_default();
             cells.extend(upper.iter().map(|value| value + 0.0));
         }
-        mirror(&mut cells, len, context, |_, _, _| Ok(()))?;
+        mirror(&mut cells, len, context)?;
         Self::from_symmetric(cells, len)
     }
 
@@ -176,30 +160,60 @@ impl Table {
     }
 }
 
-/// Copies the upper triangle over the lower. `inspect` first sees any values that may differ,
-/// and the position of the upper one.
-pub(super) fn mirror(
-    cells: &mut [f64],
-    len: usize,
-    context: &Context,
-    inspect: impl Fn(usize, f64, f64) -> Result<()>,
+/// Checks and copies the rows of `matrix` from `top` on, taking each pair's upper entry.
+fn copy_band(
+    matrix: &[f64],
+    (top, len): (usize, usize),
+    slack: f64,
+    band: &mut [f64],
 ) -> Result<()> {
-    // A band of rows is read along its length, and meets a few cache lines of each later row.
-    const BAND: usize = 32;
+    let name = |row: usize, column: usize| format!("distances[{row}, {column}]");
+    for (row, cells) in (top..).zip(band.chunks_exact_mut(len)) {
+        cells.iter_mut().zip(&matrix[row * len..]).for_each(|(cell, value)| *cell = value + 0.0);
+        // Rounding leaves a diagonal on either side of zero, so it is judged separately.
+        let diagonal = std::mem::take(&mut cells[row]);
+        ensure_non_negative(cells, "distances", |column| name(row, column))?;
+        ensure!(
+            diagonal.abs() <= slack,
+            "{} is {}; the diagonal must be zero",
+            name(row, row),
+            spelled(diagonal)
+        );
+    }
+    let end = top + band.len() / len;
+    for column in 0..end {
+        let first = top.max(column + 1);
+        let uppers = &matrix[column * len..][first..end];
+        let rows = &mut band[(first - top) * len..];
+        let pairs = rows.chunks_exact(len).zip(uppers);
+        if pairs.fold(0, |bits, (row, upper)| bits | (row[column].to_bits() ^ upper.to_bits())) == 0
+        {
+            continue;
+        }
+        for ((cells, &upper), row) in rows.chunks_exact_mut(len).zip(uppers).zip(first..) {
+            let lower = std::mem::replace(&mut cells[column], upper + 0.0);
+            ensure!(
+                (upper - lower).abs() <= slack + TOLERANCE * upper,
+                "{} is {upper:?} but {} is {lower:?}; the matrix must be symmetric",
+                name(column, row),
+                name(row, column),
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Copies the upper triangle over the lower.
+pub(super) fn mirror(cells: &mut [f64], len: usize, context: &Context) -> Result<()> {
     for top in (0..len).step_by(BAND) {
         context.check()?;
         for column in top + 1..len {
             let (above, below) = cells.split_at_mut(column * len);
             let uppers = above[top * len..].chunks_exact(len).map(|row| row[column]);
-            let lowers = &mut below[top..column.min(top + BAND)];
-            let pairs = lowers.iter().zip(uppers.clone());
-            if pairs.fold(0, |bits, (lower, upper)| bits | (lower.to_bits() ^ upper.to_bits())) != 0
-            {
-                for ((lower, upper), row) in lowers.iter_mut().zip(uppers).zip(top..) {
-                    inspect(row * len + column, upper, *lower)?;
-                    *lower = upper;
-                }
-            }
+            below[top..column.min(top + BAND)]
+                .iter_mut()
+                .zip(uppers)
+                .for_each(|(lower, upper)| *lower = upper);
         }
     }
     Ok(())
