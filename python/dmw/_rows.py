@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dmw import _checks, _core
+from dmw import _checks, _core, _ragged
 
 DTYPES = {"dense": np.float32, "starts": np.int64, "columns": np.int32, "masses": np.float32}
 
@@ -92,7 +92,7 @@ class Rows:
         firsts = self.starts[:-1][index]
         sizes = self.starts[1:][index] - firsts
         starts = np.concatenate([[0], np.cumsum(sizes)])
-        entries = np.arange(starts[-1]) + np.repeat(firsts - starts[:-1], sizes)
+        entries = _ragged.positions(firsts, sizes)
         return Rows(dense, starts, self.columns[entries], self.masses[entries])
 
     def origin(self) -> Rows:

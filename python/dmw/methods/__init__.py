@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from typing import TypeAlias
 
 from dmw import _core
+from dmw.methods import _fields
 from dmw.methods._fields import Normalize
 from dmw.methods._fused import Fused
 from dmw.methods._profile import Profile
@@ -44,7 +44,7 @@ def has_sketch(method: Method) -> bool:
     return not isinstance(method, Full)
 
 
-@lru_cache(maxsize=32)
 def compiled(method: Method, boost: int = 1) -> _core.Method | _core.Fused:
     """A sketching method in the core's terms, drawing ``boost`` times its tuples."""
-    return sketching(method)._compile(boost)
+    core: _core.Method | _core.Fused = _fields.core(sketching(method), boost)
+    return core

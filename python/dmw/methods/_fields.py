@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
 from dmw import _checks
@@ -27,6 +28,12 @@ def store(method: object, **fields: Any) -> None:
     """Replace fields of a frozen dataclass by their plain, checked values."""
     for name, value in fields.items():
         object.__setattr__(method, name, value)
+
+
+@lru_cache(maxsize=32)
+def core(method: Any, boost: int) -> Any:
+    """The method in the core's terms. Equal methods share it, and so draw their directions once."""
+    return method._compile(boost)
 
 
 def count(n_samples: int | Literal["all"], boost: int) -> int | None:

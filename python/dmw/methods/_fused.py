@@ -68,7 +68,7 @@ class Fused:
     def __post_init__(self) -> None:
         if not isinstance(self.structure, Sliced | Profile):
             raise TypeError(f"structure is {self.structure!r}; it must be a Profile or a Sliced")
-        self.structure._compile(1).segments()  # This refuses settings that give no sketch.
+        _fields.core(self.structure, 1).segments()  # This refuses settings that give no sketch.
         scale = self.attribute_scale
         _fields.store(
             self,
@@ -88,7 +88,7 @@ class Fused:
         return [*self.structure._parts(), *laws, "colours"]
 
     def _directions(self) -> Floats:
-        own = self._compile(1).directions()
+        own = _fields.core(self, 1).directions()
         return np.concatenate([self.structure._directions(), own])
 
     def _blocks(self) -> list[int]:
@@ -96,7 +96,7 @@ class Fused:
         return [*self.structure._blocks(), *[_core.Fused.BLOCKS] * laws]
 
     def _compile(self, boost: int) -> _core.Fused:
-        structure, scale = self.structure._compile(boost), self.attribute_scale or ()
+        structure, scale = _fields.core(self.structure, boost), self.attribute_scale or ()
         return _core.Fused(structure, self.alpha, self.depth, scale, boost * _PAIRS, self.seed)
 
     def _features(self, space: Space) -> tuple[Any, Any]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -137,16 +136,16 @@ class Sliced(_Tuples):
     def projections(self, order: int) -> Floats:
         """The (L, N) directions used for one order. They depend on the method alone."""
         order = _checks.whole("order", order, 2, MAX_ORDER)
-        return self._compile(1).projections(order).reshape(-1, math.comb(order, 2))
+        core: _core.Method = _fields.core(self, 1)
+        return core.projections(order).reshape(-1, math.comb(order, 2))
 
     def _directions(self) -> Floats:
         return np.concatenate([self.projections(order).ravel() for order in self.orders])
 
     def _blocks(self) -> list[int]:
-        sizes = zip(self._compile(1).segments(), self.orders, strict=True)
+        sizes = zip(_fields.core(self, 1).segments(), self.orders, strict=True)
         return [length // len(self.projections(order)) for length, order in sizes]
 
-    @lru_cache(maxsize=32)  # noqa: B019 (equal methods share their directions)
     def _compile(self, boost: int) -> _core.Method:
         return _core.Method.sliced(
             self._sampler(boost),

@@ -75,14 +75,12 @@ def blaming(file: object) -> Iterator[None]:
         ) from None
 
 
-@cache
-def options_of(reader: Callable[..., object]) -> list[str]:
-    return inspect.getfullargspec(reader).kwonlyargs
+_signature = cache(inspect.getfullargspec)
 
 
 def call(reader: Callable[..., T], source: object, options: Mapping[str, Any]) -> T:
     """A reader's result. An option that it does not have is refused, with those that it has."""
-    is_open = options and inspect.getfullargspec(reader).varkw
-    for option in () if is_open else options.keys() - options_of(reader):
-        raise TypeError(f"it takes no option {option!r}, only {', '.join(options_of(reader))}")
+    signature = _signature(reader)
+    for option in () if signature.varkw else options.keys() - signature.kwonlyargs:
+        raise TypeError(f"it takes no option {option!r}, only {', '.join(signature.kwonlyargs)}")
     return reader(source, **options)

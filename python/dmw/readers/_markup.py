@@ -56,19 +56,12 @@ def read_markup(
 
 def _take_apart(graph: Any) -> tuple[_graphs.Parts, list[dict[str, Any]]]:
     """The parts of a graph that may be directed, with the file's defaults; and its edges' data."""
-    nodes, (node_default, edge_default) = (
-        tuple(graph),
-        (graph.graph.get(f"{x}_default", {}) for x in ("node", "edge")),
-    )
-    positions, listed = (
-        dict(zip(nodes, range(len(nodes)), strict=True)),
-        list(graph.edges(data=True)),
-    )
-    edges = np.array([positions[end] for edge in listed for end in edge[:2]], np.uint32).reshape(
-        -1, 2
-    )
-    of_edges = [edge_default | data for _, _, data in listed]
-    of_nodes = [node_default | data for _, data in graph.nodes(data=True)]
+    nodes, listed = tuple(graph), list(graph.edges(data=True))
+    positions = dict(zip(nodes, range(len(nodes)), strict=True))
+    ends = [positions[end] for edge in listed for end in edge[:2]]
+    edges = np.array(ends, np.uint32).reshape(-1, 2)
+    of_edges = [graph.graph.get("edge_default", {}) | data for _, _, data in listed]
+    of_nodes = [graph.graph.get("node_default", {}) | data for _, data in graph.nodes(data=True)]
     columns = partial(_graphs.column, of_edges), partial(_graphs.column, of_nodes)
     return _graphs.Parts(nodes, edges, *columns), of_edges
 

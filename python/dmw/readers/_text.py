@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dmw import _core
+from dmw import _core, _ragged
 from dmw._checks import Floats, Indices
 
 
@@ -79,9 +79,7 @@ class Lists(NamedTuple):
 
     def runs(self, skip: int, counts: NDArray[np.int64]) -> Floats:
         """``counts`` numbers from each line, after its first ``skip``."""
-        shifts = self.starts + skip - (np.cumsum(counts) - counts)
-        places: NDArray[np.int64] = np.repeat(shifts, counts) + np.arange(counts.sum())
-        return self.numbers[places]
+        return self.numbers[_ragged.positions(self.starts + skip, counts)]
 
     def positions(self, values: Floats, counts: NDArray[np.int64], numbering: range) -> Indices:
         """Node numbers, of which each line gave ``counts``, as positions from 0."""
