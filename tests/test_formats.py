@@ -4,7 +4,6 @@ import gzip
 import io
 import threading
 import zipfile
-from contextlib import suppress
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
@@ -22,6 +21,7 @@ from scipy.spatial.distance import pdist, squareform
 
 import dmw
 from dmw import Space
+from tests.test_readers import DIMACS, EDGES, OFF, SWC
 
 MTX = "%%MatrixMarket matrix coordinate real general\n% note\n4 4 2\n1 2 0.5\n2 3 0.25\n"
 METIS = "% note\n4 2\n2\n1 3\n2\n\n"
@@ -291,6 +291,10 @@ def test_a_bad_or_doubtful_file_is_named_with_the_cause(read, name, content, opt
 
 
 SAMPLES = [
+    ("a.csv", EDGES, {}),
+    ("a.off", OFF, {}),
+    ("a.swc", SWC, {}),
+    ("a.gr", DIMACS, {}),
     ("a.mtx", MTX, {"weight": True}),
     ("a.graph", METIS, {}),
     ("a.graph", "3 2 011 2\n9 9 2 5\n9 9 1 5 3 2\n9 9 2 2\n", {"weight": True}),
@@ -303,6 +307,7 @@ SAMPLES = [
     ("a.csv", MATRIX, {"kind": "similarities", "transform": "inverse"}),
 ]
 NOISE = st.sampled_from([*'0123-.,;e/#%" \t\nfv', "", "9" * 30, "1e400", "nan", "²", "٣", "\x0c"])
+NOISE |= st.text('019-e.,;"# \t\npé', max_size=4)
 
 
 @pytest.mark.parametrize(("name", "content", "options"), SAMPLES)
@@ -318,8 +323,11 @@ def test_a_mangled_file_gives_a_space_or_a_value_error(
         )
     path = tmp_path_factory.getbasetemp() / name
     path.write_text(content, encoding="utf-8")
-    with suppress(ValueError):
-        assert np.isfinite(dmw.read(path, **options).diameter)
+    try:
+        outcome = 0 <= dmw.read(path, **options).diameter < np.inf
+    except ValueError as error:
+        outcome = str(error).startswith(str(path))
+    assert outcome
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])

@@ -5,8 +5,6 @@ import lzma
 import zipfile
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import dmw
@@ -170,25 +168,6 @@ def test_missing_files_and_unknown_options(read, tmp_path):
         dmw.read(tmp_path / "absent")
     with pytest.raises(TypeError, match="no option 'columns', only metric"):
         read("a.off", OFF, columns=(0, 1))
-
-
-@pytest.mark.parametrize(
-    ("name", "clean"), [("a.csv", EDGES), ("a.off", OFF), ("a.swc", SWC), ("a.gr", DIMACS)]
-)
-@given(data=st.data())
-def test_a_damaged_file_gives_a_space_or_a_value_error(tmp_path_factory, name, clean, data):
-    text = clean
-    for _ in range(data.draw(st.integers(1, 4))):
-        start = data.draw(st.integers(0, len(text)))
-        patch = data.draw(st.text('019-e.,;"# \t\npé', max_size=4))
-        text = text[:start] + patch + text[start + data.draw(st.integers(0, 9)) :]
-    path = tmp_path_factory.getbasetemp() / name
-    path.write_bytes(text.encode())
-    try:
-        outcome = dmw.read(path).diameter >= 0
-    except ValueError as error:
-        outcome = str(error).startswith(str(path))
-    assert outcome
 
 
 TU = {
