@@ -10,8 +10,8 @@ import dmw
 from benches import inputs
 from benches.harness import benchmark, figure
 from dmw import Profile, Sliced, Space
+from dmw._base.run import Run
 from dmw._batch import Batch
-from dmw._run import Run
 from tests import reference
 
 

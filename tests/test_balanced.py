@@ -9,7 +9,7 @@ from scipy.stats import wasserstein_distance
 import dmw
 from dmw import Sliced, Space
 from tests import reference
-from tests.spaces import cloud, edges_of, shuffled, small_spaces
+from tests.examples import cloud, edges_of, shuffled, small_spaces
 
 
 @pytest.mark.parametrize(

@@ -18,8 +18,8 @@ from scipy.spatial.distance import squareform
 import dmw
 from dmw import Full, Fused, Profile, Sliced
 from dmw.cli import main
-from dmw.cli._output import as_cell
-from tests.spaces import cloud, neuron_files
+from dmw.cli.output import as_cell
+from tests.examples import cloud, neuron_files
 
 matplotlib.use("agg")
 
@@ -124,7 +124,7 @@ def test_progress_and_skipped_files_go_to_stderr(run):
     [
         ("compare small/0.swc gone.swc", "gone.swc: No such file"),
         ("compare small large", "two files, not 10"),
-        ("compare roads.csv roads.csv", "Pass --weight none to count hops, or --weight 2"),
+        ("compare roads.csv roads.csv", "pass --weight none to count hops, or --weight 2"),
         ("compare roads.csv roads.csv --weight 2 --n-samples 0", "n_samples is 0"),
         ("matrix small --kind points", "no option 'kind'"),
         ("matrix small --alpha 1", "--alpha does not apply"),

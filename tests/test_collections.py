@@ -11,7 +11,7 @@ from numpy.testing import assert_array_equal
 
 import dmw
 from dmw import Full, Fused, Profile, Sketches, Sliced, Space
-from tests.spaces import assert_same_bits, cloud, neuron_files
+from tests.examples import assert_same_bits, cloud, neuron_files
 
 
 def test_a_generator_is_held_a_few_spaces_at_a_time():

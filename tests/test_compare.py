@@ -10,7 +10,7 @@ import pytest
 import dmw
 from dmw import Profile, Sliced
 from tests import reference
-from tests.spaces import cloud, shuffled
+from tests.examples import cloud, shuffled
 
 
 def test_the_parts_are_the_weighted_orders():

@@ -9,7 +9,7 @@ import pytest
 import dmw
 from dmw.cli import main
 from scripts import api_reference
-from tests.spaces import neuron_files
+from tests.examples import neuron_files
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

@@ -14,7 +14,7 @@ from numpy.testing import assert_array_equal
 
 import dmw
 from dmw import Full, Fused, Sliced, Space
-from tests.spaces import assert_same_bits, cloud, neuron_files
+from tests.examples import assert_same_bits, cloud, neuron_files
 
 
 @pytest.fixture(scope="module")

@@ -15,7 +15,7 @@ from scipy.spatial.distance import cdist, squareform
 import dmw
 from dmw import Full, Sliced, Space, theory
 from tests import reference
-from tests.spaces import cloud, four_points, shuffled, small_spaces
+from tests.examples import cloud, four_points, shuffled, small_spaces
 
 PAIRS = [
     (cloud(50), cloud(40, 1, 2)),

@@ -18,7 +18,7 @@ from sklearn.pipeline import make_pipeline
 
 import dmw
 from dmw import Fused, Profile, Sketches, Sliced, Space
-from tests.spaces import cloud
+from tests.examples import cloud
 
 
 def molecule(size, seed):

@@ -13,7 +13,7 @@ from scipy.spatial.distance import pdist
 import dmw
 from benches import inputs
 from dmw import Profile, Sliced, Space
-from tests.spaces import cloud
+from tests.examples import cloud
 
 SHAPES = {
     "small world": inputs.preferential(4200, 3),

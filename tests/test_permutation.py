@@ -9,7 +9,7 @@ from scipy.stats import permutation_test
 
 import dmw
 from dmw import Full, Profile, Sliced, Space
-from tests.spaces import cloud
+from tests.examples import cloud
 
 
 def kernel_of(sketches):

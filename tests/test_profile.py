@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import dmw
 from dmw import Profile, Space
 from tests import reference
-from tests.spaces import cloud, four_points, shuffled, small_spaces
+from tests.examples import cloud, four_points, shuffled, small_spaces
 
 
 def expected_profile(x, y, p, n_quantiles=32):

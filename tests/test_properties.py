@@ -15,7 +15,7 @@ from scipy.spatial.distance import squareform
 
 import dmw
 from dmw import Full, Fused, Profile, Sliced, Space
-from tests.spaces import assert_same_bits, cloud, small_spaces
+from tests.examples import assert_same_bits, cloud, small_spaces
 
 shared = {
     "p": st.sampled_from([1, 1.5, 2, 2.7, 3, 9]),

@@ -13,7 +13,7 @@ from scipy.spatial.distance import cdist, pdist, squareform
 
 import dmw
 from dmw import Fused, Profile, Sketches, Sliced, Space
-from tests.spaces import assert_same_bits, cloud, shuffled, small_spaces
+from tests.examples import assert_same_bits, cloud, shuffled, small_spaces
 
 METHODS = [
     Sliced(),

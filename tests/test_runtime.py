@@ -12,7 +12,7 @@ from numpy.testing import assert_array_equal
 import dmw
 from benches import limits
 from benches.harness import peak_memory
-from tests.spaces import cloud
+from tests.examples import cloud
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc, forks or sends signals")
 

@@ -14,7 +14,7 @@ from scipy.stats import chisquare, wasserstein_distance
 import dmw
 from dmw import Sliced, Space
 from tests import reference
-from tests.spaces import cloud, four_points, small_spaces
+from tests.examples import cloud, four_points, small_spaces
 
 
 @given(

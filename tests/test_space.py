@@ -13,7 +13,7 @@ from scipy.spatial.distance import cdist, pdist, squareform
 
 import dmw
 from dmw import Sliced, Space
-from tests.spaces import cloud
+from tests.examples import cloud
 
 
 @pytest.mark.parametrize("dimension", [1, 2, 3, 7, 20])

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import dmw
 from dmw import Fused, Profile, Sketches, Sliced, Space
-from tests.spaces import assert_same_bits, cloud
+from tests.examples import assert_same_bits, cloud
 
 DATA = Path(__file__).parent / "data"
 

@@ -17,7 +17,7 @@ from dmw.methods import Full, Fused, Profile, Sliced
 from dmw.permutation import PermutationTestResult, k_sample_test, two_sample_test
 from dmw.readers import Dataset, fetch_tu, read, read_tu
 from dmw.sketches import Sketches, load
-from dmw.space import Space
+from dmw.spaces.space import Space
 
 if TYPE_CHECKING:
     from dmw.estimators import DMWEmbedding as DMWEmbedding

@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from dmw import _core, _features
+from dmw import _core
+from dmw._base.run import Run
 from dmw._contents import Contents
 from dmw._rows import Rows
-from dmw._run import Run
 from dmw.methods import Fused, Method, compiled, sketching
 from dmw.sketches import Sketches, holding
-from dmw.space import Space, as_space
+from dmw.spaces import features
+from dmw.spaces.space import Space, as_space
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,9 @@ class Batch:
     def __getitem__(self, index: slice) -> Batch:
         return Batch(self.spaces[index], self.titles[index])
 
-    def kinds(self) -> list[_features.Kind]:
+    def kinds(self) -> list[features.Kind]:
         return [
-            _features.Kind(
+            features.Kind(
                 s.labels is not None, 0 if s.attributes is None else s.attributes.shape[1]
             )
             for s in self.spaces
@@ -48,7 +49,7 @@ class Batch:
 
     def attribute_scale(self) -> tuple[float, ...] | None:
         """See :func:`dmw.attribute_scale`."""
-        _features.require_alike(self.kinds(), self.titles)
+        features.require_alike(self.kinds(), self.titles)
         tables = [space.attributes for space in self.spaces if space.attributes is not None]
         if not tables or not tables[0].size:
             return None
@@ -82,12 +83,12 @@ class Batch:
         is_invariant = np.array([method._ignores_listing(space) for space in self.spaces], bool)
         return holding(Contents(rows, method, self.names, is_invariant, kind))
 
-    def _require_features(self, method: Fused) -> _features.Kind | None:
+    def _require_features(self, method: Fused) -> features.Kind | None:
         """Check that the spaces suit the method and each other, and return their kind."""
         kinds, scale = self.kinds(), method.attribute_scale
         if not kinds:
             return None
-        _features.require_alike(kinds, self.titles)
+        features.require_alike(kinds, self.titles)
         is_labelled, n_attributes = kinds[0]
         if scale is None and n_attributes and not is_labelled:
             raise ValueError(

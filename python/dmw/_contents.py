@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dmw import _features
-from dmw._features import Kind
 from dmw._rows import Rows
 from dmw.methods import Sketching
+from dmw.spaces import features
+from dmw.spaces.features import Kind
 
 # The read options that change what a file's distances mean, whatever its format.
 _MEANINGS = ("metric", "measure", "transform")
@@ -40,7 +40,7 @@ class Agreement:
     def add(self, title: str, contents: Contents) -> None:
         if contents.kind:
             self.kinds.setdefault(contents.kind, title)
-            _features.require_alike(list(self.kinds), list(self.kinds.values()))
+            features.require_alike(list(self.kinds), list(self.kinds.values()))
         first, own = self.read_options, contents.read_options
         if first is None or own is None:
             self.read_options = own if first is None else first

@@ -4,9 +4,9 @@ from typing import Any, ClassVar, Self, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
+from dmw._base.run import Run
 from dmw._rows import Rows
-from dmw._run import Run
-from dmw.readers._text import Dialect
+from dmw.readers.text import Dialect
 
 _Floats: TypeAlias = NDArray[np.float64]
 _Vectors: TypeAlias = NDArray[np.float32]
@@ -36,6 +36,7 @@ __all__ = [
     "set_workers",
     "shortlist",
     "split_line",
+    "symmetrize",
     "wasserstein_on_a_line",
     "zeros",
 ]
@@ -133,6 +134,7 @@ def default_workers() -> int: ...
 def set_workers(workers: int | None) -> int | None: ...
 def fingerprint(spaces: Sequence[Space], seed: int) -> int: ...
 def index_nodes(ends: _Integers) -> tuple[_Integers, _Indices]: ...
+def symmetrize(matrix: _Floats) -> None: ...
 def require_room(count: int, width: int) -> None: ...
 def zeros(len: int) -> _Floats: ...
 def fill_distances(

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from dmw import _graphs
 from dmw._batch import Batch
 from dmw.methods import Method, checked
 from dmw.readers import read
 from dmw.sketches import Sketches, common_method
-from dmw.space import Space, as_space
+from dmw.spaces import graphs
+from dmw.spaces.space import Space, as_space
 
 
 class Item(NamedTuple):
@@ -112,4 +112,4 @@ def _is_path(thing: object) -> bool:
 
 
 def _is_single(thing: object) -> bool:
-    return isinstance(thing, Space) or _graphs.is_graph(thing)
+    return isinstance(thing, Space) or graphs.is_graph(thing)

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dmw import _checks, _core, _transport
+from dmw import _core, _transport
+from dmw._base.arrays import Floats
+from dmw._base.run import Run
 from dmw._batch import Batch
-from dmw._checks import Floats
 from dmw._rows import Rows
-from dmw._run import Run
 from dmw.methods import Full, Method, compiled
 from dmw.sketches import Sketches
 
@@ -46,7 +46,6 @@ def room_for(xs: Sketches | Batch, ys: Sketches | Batch | None, out: Any = None)
     shape = (math.comb(len(xs), 2),) if ys is None else (len(xs), len(ys))
     if out is None:
         return _core.zeros(math.prod(shape)).reshape(shape)
-    _checks.output(out, shape)
     if any(isinstance(x, Sketches) and np.may_share_memory(out, x._rows.dense) for x in (xs, ys)):
         raise ValueError("out shares its memory with the sketches")
     return np.asarray(out)

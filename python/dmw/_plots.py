@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dmw import _checks
-from dmw._checks import Floats
+from dmw._base import checks
+from dmw._base.arrays import Floats
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -57,7 +57,7 @@ def null_distribution(null: Floats, statistic: float, pvalue: float) -> Figure:
 
 
 def _panels(count: int) -> tuple[Figure, Any]:
-    pyplot = _checks.extra("matplotlib.pyplot", "plot", "plots need matplotlib")
+    pyplot = checks.extra("matplotlib.pyplot", "plot", "plots need matplotlib")
     size = 4.6 * count, 3.4
     figure, panels = pyplot.subplots(1, count, figsize=size, layout="constrained", squeeze=False)
     for panel in panels[0]:

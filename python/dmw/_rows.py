@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dmw import _checks, _core, _ragged
+from dmw import _core
+from dmw._base import arrays
 
 DTYPES = {"dense": np.float32, "starts": np.int64, "columns": np.int32, "masses": np.float32}
 
@@ -24,7 +25,7 @@ class Rows:
     masses: NDArray[np.float32] = field(default_factory=lambda: np.zeros(0, np.float32))
 
     def __post_init__(self) -> None:
-        vars(self).update({name: _checks.aligned(array) for name, array in self.arrays().items()})
+        vars(self).update({name: arrays.aligned(array) for name, array in self.arrays().items()})
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Rows, tuple(self.arrays().values())
@@ -92,7 +93,7 @@ class Rows:
         firsts = self.starts[:-1][index]
         sizes = self.starts[1:][index] - firsts
         starts = np.concatenate([[0], np.cumsum(sizes)])
-        entries = _ragged.positions(firsts, sizes)
+        entries = arrays.ragged_positions(firsts, sizes)
         return Rows(dense, starts, self.columns[entries], self.masses[entries])
 
     def origin(self) -> Rows:
@@ -103,7 +104,7 @@ class Rows:
     def as_array(self) -> Any:
         """One read-only array. With histograms it is sparse, and they fill its last columns."""
         if not self.starts.size:
-            return _checks.frozen(self.dense.view())
+            return arrays.frozen(self.dense.view())
         from scipy.sparse import csr_array, hstack
 
         # scikit-learn takes only 32-bit indices, which SciPy would not choose beside 64-bit starts.
@@ -111,5 +112,5 @@ class Rows:
         sparse = csr_array((self.masses, self.columns, starts), (len(self), _core.COLOUR_COLUMNS))
         whole = hstack([csr_array(self.dense), sparse], format="csr")
         for array in whole.data, whole.indices, whole.indptr:
-            _checks.frozen(array)
+            arrays.frozen(array)
         return whole

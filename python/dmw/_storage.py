@@ -18,9 +18,9 @@ from numpy.typing import NDArray
 
 from dmw import _core
 from dmw._contents import Contents
-from dmw._features import Kind
 from dmw._rows import DTYPES, Rows
 from dmw.methods import Fused, Profile, Sketching, Sliced, compiled
+from dmw.spaces.features import Kind
 
 MAGIC = b"\x89DMW\r\n\x1a\n"
 FORMAT_VERSION = 1

@@ -11,14 +11,15 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from dmw import _core, _parallel
+from dmw import _core
+from dmw._base import parallel
+from dmw._base.run import Run
 from dmw._batch import Batch
 from dmw._contents import Contents, joined
 from dmw._items import Collection, Item, has_paths
-from dmw._run import Run
 from dmw.methods import Method, Sketching, compiled, sketching
 from dmw.sketches import Sketches, holding
-from dmw.space import Space
+from dmw.spaces.space import Space
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -73,7 +74,7 @@ def _parts(
         # Paths weigh nothing, so enough of them are sent to keep a large cluster busy.
         size = min(len(items) // 256 + 1, 32) if isinstance(items, list) else 4
         window = 1024 if has_paths(items) else 64
-        yield from _parallel.on_executor(task, _chunks(items, size), run, executor, window)
+        yield from parallel.on_executor(task, _chunks(items, size), run, executor, window)
     elif not isinstance(items, list):
         for chunk in _chunks(items, _ITEMS_PER_WORKER * workers):
             yield task(chunk, run.within())
@@ -85,7 +86,7 @@ def _parts(
             singles = [[item] for item in group]
             # Reading holds the GIL part of the time, which another file's sketch can use.
             if is_small and len(singles) >= 2 * workers:
-                yield from _parallel.in_threads(task, singles, run)
+                yield from parallel.in_threads(task, singles, run)
             else:
                 yield from (task(single, run.within()) for single in singles)
 

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dmw import _core, _parallel
-from dmw._checks import Floats
-from dmw._run import Run
+from dmw import _core
+from dmw._base import parallel
+from dmw._base.arrays import Floats
+from dmw._base.run import Run
 from dmw.methods import Full
 
 # Merged vectors are solved as they are once that has cut their pairs to this share. Above it, an
@@ -55,7 +56,7 @@ def terms(
         return [solve(pairs[0], run)]
 
     # SciPy's and POT's solvers release the GIL but ignore signals, so this thread only waits.
-    with closing(_parallel.in_threads(solve, pairs, run)) as results:
+    with closing(parallel.in_threads(solve, pairs, run)) as results:
         return [next(results) for _ in steps]
 
 

@@ -6,9 +6,9 @@ import warnings
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
-from dmw import _checks
+from dmw._base import checks
+from dmw._base.run import Run
 from dmw._items import Collection
-from dmw._run import Run
 from dmw._streaming import sketched
 from dmw.methods import Method, Sliced
 from dmw.sketches import Sketches
@@ -58,7 +58,7 @@ def sketch(
     >>> sketches.names, sketches.vectors.shape
     (('path', 'star'), (2, 3328))
     """
-    skips = _checks.choice("on_error", on_error, "raise", "skip") == "skip"
+    skips = checks.choice("on_error", on_error, "raise", "skip") == "skip"
     collection = Collection(spaces, "spaces", dict(read_options or {}))
     with Run(workers, progress) as run:
         sketches = sketched(collection, method, run, executor, skips)

@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from dmw import _checks, _plots
+from dmw import _plots
+from dmw._base import checks
+from dmw._base.arrays import Floats
+from dmw._base.run import Run
 from dmw._batch import Batch
-from dmw._checks import Floats
 from dmw._pairs import by_part, rounding_error, terms
-from dmw._run import Run
 from dmw.methods import Full, Fused, Method, Profile, Sliced, checked
 
 if TYPE_CHECKING:
@@ -68,7 +69,7 @@ class Comparison:
         It allows for the upward bias of a sampled distance, always contains :attr:`distance`, and
         errs on the wide side.
         """
-        tail = (1 - _checks.positive("level", level, below=1)) / 2
+        tail = (1 - checks.positive("level", level, below=1)) / 2
         low, high, boost = self._plausible
         # Twice the standard error of the range's ends, since that is itself a rough estimate.
         margin = -statistics.NormalDist().inv_cdf(tail) * 2 * self.standard_error / math.sqrt(boost)

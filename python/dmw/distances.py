@@ -11,15 +11,16 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from dmw import _checks, _core, _pairs, _parallel
+from dmw import _core, _pairs
+from dmw._base import checks, parallel
+from dmw._base.arrays import Floats
+from dmw._base.run import Run
 from dmw._batch import Batch
-from dmw._checks import Floats
 from dmw._items import gather, in_memory
-from dmw._run import Run
 from dmw._streaming import sketched
 from dmw.methods import Method, Normalize, Sliced, checked, compiled, has_sketch
 from dmw.sketches import Sketches, require_comparable
-from dmw.space import as_space
+from dmw.spaces.space import as_space
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -140,7 +141,7 @@ def nearest(
     >>> library.names[positions[0, 0]]
     'star'
     """
-    k = _checks.whole("k", k, 1, 2**31)
+    k = checks.whole("k", k, 1, 2**31)
     with Run(workers, progress) as run:
         method, (xs, ys) = _prepare(method, run, executor, queries=queries, collection=collection)
         if k > len(ys):
@@ -180,8 +181,8 @@ def gw_lower_bound(
     4.5
     """
     p, normalize = (
-        _checks.exponent(p),
-        _checks.choice("normalize", normalize, None, "diameter", "mean"),
+        checks.exponent(p),
+        checks.choice("normalize", normalize, None, "diameter", "mean"),
     )
     with Run(workers, progress) as run:
         run.describe = "xy".__getitem__
@@ -245,7 +246,7 @@ def _in_blocks(
     results = (
         (function(task, run.within()) for task in tasks)
         if executor is None
-        else _parallel.on_executor(function, tasks, run, executor, _WINDOW)
+        else parallel.on_executor(function, tasks, run, executor, _WINDOW)
     )
     with closing(results):
         for done, (block, result) in enumerate(zip(blocks, results, strict=True), 1):

@@ -7,10 +7,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from dmw import _checks, _pairs
-from dmw._checks import Floats
+from dmw import _pairs
+from dmw._base import checks
+from dmw._base.arrays import Floats
+from dmw._base.run import Run
 from dmw._items import gather
-from dmw._run import Run
 from dmw._streaming import sketched
 from dmw.distances import cdist, pdist
 from dmw.methods import Fused, Method, checked
@@ -173,7 +174,7 @@ class DMWKernel(_Transformer):
         return self._kernel(_pairs.square(self._fit(X), len(self.sketches_)))
 
     def _fit(self, X: Any) -> Floats:
-        _checks.positive("gamma", self.gamma)
+        checks.positive("gamma", self.gamma)
         sketches = self._fit_sketches(X)
         if (p := sketches.method.p) > 2:
             raise ValueError(f"p is {p}; the kernel is known to be positive definite only up to 2")
@@ -186,5 +187,5 @@ class DMWKernel(_Transformer):
         return distances
 
     def _kernel(self, distances: Floats) -> Floats:
-        distances *= -_checks.positive("gamma", self.gamma) / self.scale_
+        distances *= -checks.positive("gamma", self.gamma) / self.scale_
         return np.exp(distances, out=distances)

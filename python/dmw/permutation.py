@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dmw import _checks, _core, _pairs, _plots
+from dmw import _core, _pairs, _plots
+from dmw._base import checks
+from dmw._base.arrays import Floats, Indices
+from dmw._base.run import Run
 from dmw._batch import Batch
-from dmw._checks import Floats, Indices
 from dmw._items import gather, in_memory
-from dmw._run import Run
 from dmw.methods import Full, Method, Sliced, has_sketch
 from dmw.sketches import Sketches
 
@@ -160,8 +161,8 @@ def _test(
     seed: int,
     run: Run,
 ) -> PermutationTestResult:
-    n_resamples = _checks.whole("n_resamples", n_resamples, 1, 10**8)
-    seed = _checks.whole("seed", seed, 0, 2**64 - 1)
+    n_resamples = checks.whole("n_resamples", n_resamples, 1, 10**8)
+    seed = checks.whole("seed", seed, 0, 2**64 - 1)
     # Read backwards, a condensed matrix is the lower triangle for the items in reverse.
     distances = _distances(items, method, seed, run)[::-1]
     gaps = -np.expm1(distances / -_pairs.median_scale(distances))

@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dmw import _checks, _storage
+from dmw import _storage
+from dmw._base import arrays
 from dmw._contents import Agreement, Contents, joined
 from dmw._rows import Rows
 from dmw.methods import Fused, Method, Sketching, Sliced, compiled, sketching
@@ -65,7 +66,7 @@ class Sketches:
     @property
     def is_invariant(self) -> NDArray[np.bool_]:
         """For each row, whether it would be the same however its space's points were listed."""
-        return _checks.frozen(self._contents.is_invariant)
+        return arrays.frozen(self._contents.is_invariant)
 
     @property
     def read_options(self) -> Mapping[str, Any]:

@@ -12,8 +12,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dmw import _checks
-from dmw._checks import Floats
+from dmw._base import checks
+from dmw._base.arrays import Floats
 
 __all__ = [
     "concentration_radius",
@@ -35,14 +35,14 @@ def oracle_order_weights(bounds: ArrayLike, temperature: float | None = None) ->
     >>> oracle_order_weights([0.3, 0.1, 0.2])
     array([0., 1., 0.])
     """
-    found = _checks.finite("bounds", _checks.floats("bounds", bounds, 1))
+    found = checks.finite("bounds", checks.floats("bounds", bounds, 1))
     if not len(found):
         raise ValueError("bounds is empty; it needs a bound for each order")
     excess = found - found.min()
     if temperature is None:
         weights = (excess == 0).astype(np.float64)
     else:
-        weights = np.exp(-excess / _checks.positive("temperature", temperature))
+        weights = np.exp(-excess / checks.positive("temperature", temperature))
     shares: Floats = weights / weights.sum()
     return shares
 
@@ -60,7 +60,7 @@ def finite_space_gap(
     """
     if len(sizes) != 2 or len(diameters) != 2:
         raise ValueError("sizes and diameters must each have two entries, one for each space")
-    order, p = _checks.whole("order", order, 2, 2**63), _checks.exponent(p)
+    order, p = checks.whole("order", order, 2, 2**63), checks.exponent(p)
     return math.fsum(
         2
         * _length("diameters", diameter)
@@ -81,7 +81,7 @@ def concentration_radius(
     >>> round(concentration_radius(1024, diameter=1), 3)
     0.06
     """
-    rate = math.pow(_count("n_samples", n_samples), 1 / 2 - 1 / _checks.exponent(p))
+    rate = math.pow(_count("n_samples", n_samples), 1 / 2 - 1 / checks.exponent(p))
     return _length("diameter", diameter) * rate * math.sqrt(math.log(2 / _chance("delta", delta)))
 
 
@@ -122,22 +122,22 @@ def directions_needed(
     >>> directions_needed(0.1, diameter=1)
     600
     """
-    ratio = _power(_length("diameter", diameter) / _checks.positive("signal", signal), p)
+    ratio = _power(_length("diameter", diameter) / checks.positive("signal", signal), p)
     risk = -math.log(_chance("delta", delta))
     return max(1, math.ceil((ratio / _chance("gamma", gamma)) ** 2 * risk / 2))
 
 
 def _count(name: str, value: int) -> int:
-    return _checks.whole(name, value, 1, 2**63)
+    return checks.whole(name, value, 1, 2**63)
 
 
 def _chance(name: str, value: float) -> float:
-    return _checks.positive(name, value, below=1)
+    return checks.positive(name, value, below=1)
 
 
 def _length(name: str, value: float) -> float:
-    return 0.0 if value == 0 else _checks.positive(name, value)
+    return 0.0 if value == 0 else checks.positive(name, value)
 
 
 def _power(diameter: float, p: float) -> float:
-    return math.pow(_length("diameter", diameter), _checks.exponent(p))
+    return math.pow(_length("diameter", diameter), checks.exponent(p))

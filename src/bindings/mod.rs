@@ -30,7 +30,7 @@ mod core_module {
     #[pymodule_export]
     use super::sampler::PySampler;
     #[pymodule_export]
-    use super::space::{PySpace, fingerprint};
+    use super::space::{PySpace, fingerprint, symmetrize};
     #[pymodule_export]
     use super::text::{parse_lists, parse_table, split_line};
     #[pymodule_export]

@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use numpy::{
-    IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2,
+    IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArray2,
     PyUntypedArrayMethods,
 };
 use pyo3::exceptions::PyValueError;
@@ -53,6 +53,12 @@ pub fn fingerprint(py: Python, spaces: Vec<Py<PySpace>>, seed: u64) -> PyResult<
             .iter()
             .try_fold(seed, |hash, space| Ok(space.get().space.fingerprint(context)?.with(hash).0))
     })
+}
+
+#[pyfunction]
+pub fn symmetrize(py: Python, mut matrix: PyReadwriteArray2<f64>) -> PyResult<()> {
+    let (len, cells) = (matrix.shape()[0], matrix.as_slice_mut()?);
+    execute(py, |context| crate::space::symmetrize(cells, len, context))
 }
 
 #[pymethods]

@@ -7,6 +7,7 @@ mod network;
 mod oracle;
 pub mod ordering;
 mod points;
+mod symmetry;
 mod table;
 mod view;
 
@@ -19,6 +20,7 @@ pub use measure::{Measure, Urn, stretch};
 pub use network::Network;
 pub use oracle::{Callback, Oracle};
 pub use points::Points;
+pub use symmetry::symmetrize;
 pub use table::Table;
 pub use view::View;
 

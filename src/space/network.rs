@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::geometry::{Geometry, RowVisitor, matrix_from_rows};
-use super::table::mirror;
+use super::symmetry::mirror;
 use super::{Table, diameter};
 use crate::Result;
 use crate::graph::{Paths, UNREACHED};

@@ -3,7 +3,7 @@
 use super::Table;
 use super::geometry::{Geometry, RowVisitor};
 use super::measure::stretch;
-use super::table::TOLERANCE;
+use super::symmetry::Symmetry;
 use crate::Result;
 use crate::error::{ensure, ensure_magnitude, ensure_non_negative};
 use crate::kernels::points::{pair_count, pairs};
@@ -70,14 +70,11 @@ impl Geometry for Oracle {
         let ends = ends.as_chunks::<2>().0;
         let mut probe = vec![0.0; 3 * ends.len()];
         self.ask(ends.iter().flat_map(|&[a, b]| [(a, b), (b, a), (a, a)]), &mut probe, context)?;
-        let slack = TOLERANCE * probe.iter().sum::<f64>() / ends.len() as f64;
+        let symmetry = Symmetry::from_sample(probe.iter().copied().step_by(3));
         for (&[a, b], &[there, back, stay]) in ends.iter().zip(probe.as_chunks().0) {
-            ensure!(stay <= slack, "distances({a}, {a}) is {stay:?}; it must be zero");
-            ensure!(
-                (there - back).abs() <= slack + TOLERANCE * there,
-                "distances({a}, {b}) is {there:?} but distances({b}, {a}) is {back:?}; \
-                 they must be symmetric"
-            );
+            ensure!(symmetry.is_zero(stay), "distances({a}, {a}) is {stay:?}; it must be zero");
+            let name = |i, j| format!("distances({i}, {j})");
+            symmetry.check([a as usize, b as usize], [there, back], name)?;
         }
         Ok(Key(self.len as u64).hashing(&probe))
     }

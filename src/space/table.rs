@@ -3,6 +3,7 @@
 use bytemuck::Pod;
 
 use super::geometry::{Geometry, Lookup, RowVisitor, look_up_rows, look_up_tuples};
+use super::symmetry::{BAND, Symmetry, mirror};
 use super::{Law, Measure};
 use crate::error::{ensure, ensure_magnitude, ensure_non_negative, spelled};
 use crate::kernels::points::Query;
@@ -12,12 +13,6 @@ use crate::runtime::{Context, memory};
 use crate::{Result, law};
 
 const WHAT: &str = "a distance table";
-
-/// How far a matrix may be from symmetric and hollow, relative to its entries.
-pub(super) const TOLERANCE: f64 = 1e-6;
-
-/// A band of this many rows is read along its length, and meets a few cache lines of each other row.
-const BAND: usize = 32;
 
 /// All distances, row after row. Small multiples of one length are stored as integers.
 pub struct Table {
@@ -47,15 +42,12 @@ impl Table {
     /// Checks and copies a `len` × `len` matrix. The upper triangle is the one kept.
     pub fn from_square(matrix: &[f64], len: usize, context: &Context) -> Result<Self> {
         ensure!(len > 0, "distances is empty; a space needs at least one point");
-        let typical =
-            (0..len).flat_map(|row| [(row + 1) % len, row / 2].map(|at| matrix[row * len + at]));
-        let total: f64 = typical.filter(|value| (0.0..f64::INFINITY).contains(value)).sum();
-        let slack = TOLERANCE * total / (2 * len) as f64;
+        let symmetry = Symmetry::of_matrix(matrix, len);
         let mut cells = memory::zeroed(matrix.len(), WHAT)?;
         let bands = cells.chunks_mut(BAND * len).enumerate();
         // Failures are gathered, not raised, so that the same entry is always the one named.
         let outcomes = context.map(matrix.len() as f64, bands, |(index, band), _| {
-            Ok(copy_band(matrix, (index * BAND, len), slack, band))
+            Ok(copy_band(matrix, len, index * BAND, symmetry, band))
         })?;
         outcomes.into_iter().collect::<Result<()>>()?;
         Self::from_symmetric(cells, len)
@@ -163,8 +155,9 @@ impl Table {
 /// Checks and copies the rows of `matrix` from `top` on, taking each pair's upper entry.
 fn copy_band(
     matrix: &[f64],
-    (top, len): (usize, usize),
-    slack: f64,
+    len: usize,
+    top: usize,
+    symmetry: Symmetry,
     band: &mut [f64],
 ) -> Result<()> {
     let name = |row: usize, column: usize| format!("distances[{row}, {column}]");
@@ -174,7 +167,7 @@ fn copy_band(
         let diagonal = std::mem::take(&mut cells[row]);
         ensure_non_negative(cells, "distances", |column| name(row, column))?;
         ensure!(
-            diagonal.abs() <= slack,
+            symmetry.is_zero(diagonal),
             "{} is {}; the diagonal must be zero",
             name(row, row),
             spelled(diagonal)
@@ -192,28 +185,7 @@ fn copy_band(
         }
         for ((cells, &upper), row) in rows.chunks_exact_mut(len).zip(uppers).zip(first..) {
             let lower = std::mem::replace(&mut cells[column], upper + 0.0);
-            ensure!(
-                (upper - lower).abs() <= slack + TOLERANCE * upper,
-                "{} is {upper:?} but {} is {lower:?}; the matrix must be symmetric",
-                name(column, row),
-                name(row, column),
-            );
-        }
-    }
-    Ok(())
-}
-
-/// Copies the upper triangle over the lower.
-pub(super) fn mirror(cells: &mut [f64], len: usize, context: &Context) -> Result<()> {
-    for top in (0..len).step_by(BAND) {
-        context.check()?;
-        for column in top + 1..len {
-            let (above, below) = cells.split_at_mut(column * len);
-            let uppers = above[top * len..].chunks_exact(len).map(|row| row[column]);
-            below[top..column.min(top + BAND)]
-                .iter_mut()
-                .zip(uppers)
-                .for_each(|(lower, upper)| *lower = upper);
+            symmetry.check([column, row], [upper, lower], name)?;
         }
     }
     Ok(())

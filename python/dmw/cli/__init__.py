@@ -7,7 +7,9 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from dmw.cli import _commands, _options, _output
+from dmw.cli import commands as _commands
+from dmw.cli import options as _options
+from dmw.cli import output as _output
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
-from dmw import _checks
+from dmw._base import checks
 
 Normalize: TypeAlias = Literal["diameter", "mean"] | None
 
@@ -14,11 +14,11 @@ MAX_SAMPLES = 10**8
 
 def settle(method: Any, **fields: Any) -> None:
     """Check the fields of a method that samples, and store those and ``fields``."""
-    _checks.choice("normalize", method.normalize, None, "diameter", "mean")
-    fields["p"] = _checks.exponent(method.p)
-    fields["seed"] = _checks.whole("seed", method.seed, 0, 2**64 - 1)
+    checks.choice("normalize", method.normalize, None, "diameter", "mean")
+    fields["p"] = checks.exponent(method.p)
+    fields["seed"] = checks.whole("seed", method.seed, 0, 2**64 - 1)
     if not (isinstance(method.n_samples, str) and method.n_samples == "all"):
-        fields["n_samples"] = _checks.whole(
+        fields["n_samples"] = checks.whole(
             "n_samples", method.n_samples, 1, MAX_SAMPLES, ", or 'all'"
         )
     store(method, **fields)

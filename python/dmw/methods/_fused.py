@@ -9,12 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from dmw import _checks, _core, _features
-from dmw._checks import Floats
+from dmw import _core
+from dmw._base import checks
+from dmw._base.arrays import Floats
 from dmw.methods import _fields
 from dmw.methods._profile import Profile
 from dmw.methods._tuples import Sliced
-from dmw.space import Space
+from dmw.spaces import features
+from dmw.spaces.space import Space
 
 # The pairs drawn from a space, unless all are listed.
 _PAIRS = 8192
@@ -72,10 +74,10 @@ class Fused:
         scale = self.attribute_scale
         _fields.store(
             self,
-            alpha=_checks.fraction("alpha", self.alpha),
-            depth=_checks.whole("depth", self.depth, 0, 32),
+            alpha=checks.fraction("alpha", self.alpha),
+            depth=checks.whole("depth", self.depth, 0, 32),
             attribute_scale=None if scale is None else _attribute_scale(scale),
-            seed=_checks.whole("seed", self.seed, 0, 2**64 - 1),
+            seed=checks.whole("seed", self.seed, 0, 2**64 - 1),
         )
 
     @property
@@ -100,7 +102,7 @@ class Fused:
         return _core.Fused(structure, self.alpha, self.depth, scale, boost * _PAIRS, self.seed)
 
     def _features(self, space: Space) -> tuple[Any, Any]:
-        labels = None if space.labels is None else _features.codes(space.labels)
+        labels = None if space.labels is None else features.codes(space.labels)
         return labels, space.attributes if self.attribute_scale else None
 
     def _ignores_listing(self, space: Space) -> bool:
@@ -111,9 +113,9 @@ class Fused:
 
 
 def _attribute_scale(given: Any) -> tuple[float, ...]:
-    scales = _checks.floats("attribute_scale", given, 0, 1).reshape(-1)
+    scales = checks.floats("attribute_scale", given, 0, 1).reshape(-1)
     is_bad = ~((scales > 0) & (scales < math.inf))
     if is_bad.any():
-        entry = _checks.first_entry("attribute_scale", scales, is_bad)
+        entry = checks.first_entry("attribute_scale", scales, is_bad)
         raise ValueError(f"{entry}; scales must be positive and finite")
     return tuple(scales.tolist())

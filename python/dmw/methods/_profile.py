@@ -7,11 +7,12 @@ from typing import Literal
 
 import numpy as np
 
-from dmw import _checks, _core
-from dmw._checks import Floats
+from dmw import _core
+from dmw._base import checks
+from dmw._base.arrays import Floats
 from dmw.methods import _fields
 from dmw.methods._fields import Normalize
-from dmw.space import Space
+from dmw.spaces.space import Space
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Profile:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        _fields.settle(self, n_quantiles=_checks.whole("n_quantiles", self.n_quantiles, 1, 1024))
+        _fields.settle(self, n_quantiles=checks.whole("n_quantiles", self.n_quantiles, 1, 1024))
 
     def _parts(self) -> list[int | str]:
         return ["profile"]

@@ -9,11 +9,12 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from dmw import _checks, _core
-from dmw._checks import Floats
+from dmw import _core
+from dmw._base import checks
+from dmw._base.arrays import Floats
 from dmw.methods import _fields
 from dmw.methods._fields import Normalize
-from dmw.space import Space, as_space
+from dmw.spaces.space import Space, as_space
 
 OrderWeights: TypeAlias = Literal["inverse", "sqrt_inverse", "uniform"] | Sequence[float]
 
@@ -47,7 +48,7 @@ class _Tuples:
         ``n_samples="all"`` they are those of every tuple of points that have mass, the last point
         changing fastest, and each weighs the product of its points' masses.
         """
-        order = _checks.whole("order", order, 2, MAX_ORDER)
+        order = checks.whole("order", order, 2, MAX_ORDER)
         values = self._sampler().vectors(as_space(space, "space")._core, order)
         return values.reshape(-1, math.comb(order, 2))
 
@@ -59,7 +60,7 @@ class _Tuples:
         return _core.Sampler(self.orders, count, is_balanced, self.normalize, self.seed)
 
     def _checked_orders(self) -> dict[str, Any]:
-        _checks.choice("sampling", self.sampling, "balanced", "iid")
+        checks.choice("sampling", self.sampling, "balanced", "iid")
         orders = _orders(self.orders)
         return {"orders": orders, "order_weights": _order_weights(self.order_weights, len(orders))}
 
@@ -123,19 +124,19 @@ class Sliced(_Tuples):
     seed: int = 0
 
     def __post_init__(self) -> None:
-        _checks.choice("directions", self.directions, "orthogonal", "sphere", "dual")
+        checks.choice("directions", self.directions, "orthogonal", "sphere", "dual")
         _fields.settle(
             self,
             **self._checked_orders(),
-            n_projections=_checks.whole("n_projections", self.n_projections, 1, 10**6),
+            n_projections=checks.whole("n_projections", self.n_projections, 1, 10**6),
             n_quantiles=None
             if self.n_quantiles is None
-            else _checks.whole("n_quantiles", self.n_quantiles, 1, 10**6, ", or None"),
+            else checks.whole("n_quantiles", self.n_quantiles, 1, 10**6, ", or None"),
         )
 
     def projections(self, order: int) -> Floats:
         """The (L, N) directions used for one order. They depend on the method alone."""
-        order = _checks.whole("order", order, 2, MAX_ORDER)
+        order = checks.whole("order", order, 2, MAX_ORDER)
         core: _core.Method = _fields.core(self, 1)
         return core.projections(order).reshape(-1, math.comb(order, 2))
 
@@ -199,7 +200,7 @@ class Full(_Tuples):
     seed: int = 0
 
     def __post_init__(self) -> None:
-        epsilon = None if self.epsilon is None else _checks.positive("epsilon", self.epsilon)
+        epsilon = None if self.epsilon is None else checks.positive("epsilon", self.epsilon)
         if epsilon is not None and not 1e-9 <= epsilon <= 1e9:
             raise ValueError(f"epsilon is {epsilon!r}; it must be from 1e-9 to 1e9, or None")
         _fields.settle(self, **self._checked_orders(), epsilon=epsilon)
@@ -209,7 +210,7 @@ class Full(_Tuples):
 
 def _orders(given: Any) -> tuple[int, ...]:
     listed = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    orders = tuple(_checks.whole(f"orders[{i}]", n, 2, MAX_ORDER) for i, n in enumerate(listed))
+    orders = tuple(checks.whole(f"orders[{i}]", n, 2, MAX_ORDER) for i, n in enumerate(listed))
     if not orders or len(set(orders)) < len(orders):
         raise ValueError(f"orders is {orders}; it must list at least one order, and each only once")
     return orders
@@ -217,8 +218,8 @@ def _orders(given: Any) -> tuple[int, ...]:
 
 def _order_weights(given: Any, count: int) -> Any:
     if isinstance(given, str):
-        return _checks.choice("order_weights", given, *_WEIGHT_POWERS)
-    weights = _checks.floats("order_weights", given, 1)
+        return checks.choice("order_weights", given, *_WEIGHT_POWERS)
+    weights = checks.floats("order_weights", given, 1)
     if (
         len(weights) != count
         or not np.isfinite(weights).all()

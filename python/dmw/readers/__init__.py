@@ -8,16 +8,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from dmw import _checks
-from dmw.readers._files import File, blaming, call, plain_name
-from dmw.readers._kinds import EDGE_SUFFIXES, POINT_SUFFIXES, read_table
-from dmw.readers._markup import read_markup
-from dmw.readers._meshes import read_mesh
-from dmw.readers._npy import read_npy
-from dmw.readers._numbered import read_dimacs, read_matrix_market, read_metis
-from dmw.readers._swc import read_swc
-from dmw.readers._tu import Dataset, fetch_tu, read_tu
-from dmw.space import Space
+from dmw._base import checks
+from dmw.readers.files import File, blaming, call, plain_name
+from dmw.readers.kinds import EDGE_SUFFIXES, POINT_SUFFIXES, read_table
+from dmw.readers.markup import read_markup
+from dmw.readers.meshes import read_mesh
+from dmw.readers.npy import read_npy
+from dmw.readers.numbered import read_dimacs, read_matrix_market, read_metis
+from dmw.readers.swc import read_swc
+from dmw.readers.tu import Dataset, fetch_tu, read_tu
+from dmw.spaces.space import Space
 
 __all__ = ["Dataset", "fetch_tu", "read", "read_tu"]
 
@@ -74,8 +74,8 @@ def read(
                 raise ValueError(
                     f"its name shows no known format; pass format= one of {', '.join(FORMATS)}"
                 )
-        reader, _ = FORMATS[_checks.choice("format", format, *FORMATS)]
-        return call(reader, File(path, _checks.encoding(encoding)), options)
+        reader, _ = FORMATS[checks.choice("format", format, *FORMATS)]
+        return call(reader, File(path, checks.encoding(encoding)), options)
 
 
 def format_of(path: Path) -> str | None:

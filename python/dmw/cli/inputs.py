@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import glob
 import os
 from argparse import Namespace
 from collections.abc import Sequence
@@ -11,37 +10,33 @@ from pathlib import Path
 from typing import Any
 
 from dmw import _storage
+from dmw._base.run import Run
 from dmw._items import Collection
-from dmw._run import Run
 from dmw._streaming import sketched
-from dmw.cli import _options, _output
+from dmw.cli import files
+from dmw.cli import options as _options
+from dmw.cli import output as _output
 from dmw.methods import Method, has_sketch
-from dmw.readers import format_of, read, read_tu
+from dmw.readers import read
 from dmw.sketches import Sketches, common_method, load
-from dmw.space import Space
+from dmw.spaces.space import Space
 
 # A name with its path or its space, or the name of a file with the sketches that it holds.
 Entry = tuple[str, Path | Space | Sketches]
-
-_TU_OPTIONS = {"measure", "disconnected", "encoding"}
-_SHAPES = {"swc", "off", "obj", "ply", "stl"}
 
 
 def expand(names: Sequence[str], options: Namespace) -> list[Entry]:
     """All that some names stand for. Saved sketches are opened, and other files are not."""
     entries: list[Entry] = []
     reading = _options.read_options(options)
-    for path in (path for name in names for path in _paths(name, options)):
+    for path in (path for name in names for path in files.paths(name, reading)):
         for output in filter(None, (options.output, options.plot)):
             if Path(output).exists() and path.samefile(output) and not _storage.is_saved(path):
                 raise ValueError(f"{output} is also an input; write to another file")
-        if path.is_dir() or path.suffix.lower() == ".zip":
-            spaces = read_tu(
-                path, **{key: reading[key] for key in _TU_OPTIONS & reading.keys()}
-            ).spaces
-            entries += [(f"{path}:{number}", space) for number, space in enumerate(spaces, 1)]
-        elif path.suffix.lower() == ".dmw" or _is_saved(path):
+        if path.suffix.lower() == ".dmw" or _is_saved(path):
             entries.append((str(path), load(path)))
+        elif (members := files.members(path, reading)) is not None:
+            entries += members.items()
         else:
             entries.append((str(path), path))
     return entries
@@ -74,9 +69,9 @@ def sketches(entries: Sequence[Entry], method: Method, options: Namespace) -> Sk
         if is_saved:
             parts += [_named(name, thing) for name, thing in group if isinstance(thing, Sketches)]
             continue
-        files = Collection(dict(group), "inputs", options.reading)
+        items = Collection(dict(group), "inputs", options.reading)
         with Run(options.workers, options.progress) as run:
-            parts.append(sketched(files, method, run, skips=options.skip_failing))
+            parts.append(sketched(items, method, run, skips=options.skip_failing))
         for reason in parts[-1].skipped.values():
             _output.note(f"skipped {_options.as_flags(ValueError(reason))}")
     found = Sketches.concatenate(parts)
@@ -104,34 +99,3 @@ def _named(file: str, saved: Sketches) -> Sketches:
 def _is_saved(path: Path) -> bool:
     # Looking into a pipe would use up its first bytes, and a bad file is for its reader to report.
     return os.access(path, os.R_OK) and path.is_file() and _storage.is_saved(path)
-
-
-def _paths(name: str, options: Namespace) -> list[Path]:
-    """Files, and folders that are TU data sets."""
-    path = Path(name)
-    if not path.exists() and glob.escape(name) != name:
-        found = sorted(map(Path, glob.glob(name, recursive=True)))  # noqa: PTH207
-        if not found:
-            raise ValueError(f"no file matches {name}")
-        return [file for match in found for file in _paths(str(match), options)]
-    if not path.is_dir() or any(path.glob("*_graph_indicator.txt")):
-        return [path]
-    files = []
-    for folder, folders, names in os.walk(path, followlinks=True):
-        # A link to a folder that holds it would be followed round and round.
-        here = Path(folder).resolve()
-        folders[:] = [
-            f for f in folders if f[0] != "." and not here.is_relative_to((here / f).resolve())
-        ]
-        files += [Path(folder, name) for name in names if name[0] != "."]
-    files.sort()
-    formats = [options.format or format_of(file) for file in files]
-    # Beside meshes or neurons, a table holds notes on them.
-    wanted = set(formats) - ({None, "table", "npy"} if _SHAPES.intersection(formats) else {None})
-    found = [file for file, format in zip(files, formats, strict=True) if format in wanted]
-    if not found:
-        raise ValueError(f"{name} holds no file of a known format; pass format=")
-    if others := sorted(set(files) - set(found)):
-        count = f" and {len(others) - 1} more" * (len(others) > 1)
-        _output.note(f"not reading {others[0]}{count}, of another kind than the rest of {name}")
-    return found

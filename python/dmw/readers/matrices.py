@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from dmw._checks import Floats
-from dmw.readers._table import Table, is_number
-from dmw.space import Disconnected, Space, renamed
+from dmw._base.arrays import Floats
+from dmw.readers.table import Table, is_number
+from dmw.spaces.space import Disconnected, Space, renamed
 
 
 def read_distances(table: Table, *, measure: Any = None) -> Space:

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import argparse
-import re
+import shlex
 from contextlib import suppress
 from dataclasses import fields, replace
 from typing import Any, NoReturn
 
+from dmw._base.errors import OptionError
 from dmw._core import __version__
+from dmw.cli import files
 from dmw.methods import Full, Fused, Method, Profile, Sliced
-from dmw.readers import FORMATS
 
 _METHODS: dict[str, Any] = {"sliced": Sliced, "profile": Profile, "fused": Fused, "full": Full}
 
@@ -26,25 +27,6 @@ _METHOD_FLAGS = {
     "depth": "fused: the rounds of refinement",
     "attribute_scale": "fused: the unit of each attribute, as in 1,1,0.5",
 }
-_READ_FLAGS = {
-    "format": ", ".join(FORMATS),
-    "kind": "what a table holds: edges, points, distances or similarities",
-    "columns": "the columns of nodes or coordinates, by title or by position from 0, as in 1,2",
-    "weight": "the column or attribute of edge lengths; 'true' for the only one; 'none' for hops",
-    "transform": "for strengths: inverse, neglog or correlation",
-    "metric": "euclidean, geodesic, cityblock, chebyshev, angular or haversine",
-    "measure": "degree, area, length, a column, or 'none' for equal masses",
-    "disconnected": "far, largest or raise",
-    "labels": "the column or attribute of labels",
-    "attributes": "the node attributes, as in x,y",
-    "header": "whether a table has a header: true or false",
-    "separator": "the character between fields, or 'tab'",
-    "decimal": "the decimal mark",
-    "comments": "the characters that start a comment",
-    "encoding": "of the text (default: UTF-8)",
-}
-_LISTS = ("orders", "columns", "attributes", "attribute_scale")
-_VERBATIM = ("separator", "decimal", "comments", "encoding")
 
 _INPUTS = "files, folders, quoted patterns, TU zip files or saved sketches"
 
@@ -72,7 +54,7 @@ def parser() -> argparse.ArgumentParser:
         method = sub.add_argument_group("the method (default: that of saved sketches, or sliced)")
         method.add_argument("--method", choices=_METHODS, type=str.lower)
         reading = sub.add_argument_group("reading files")
-        for group, flags in (method, _METHOD_FLAGS), (reading, _READ_FLAGS):
+        for group, flags in (method, _METHOD_FLAGS), (reading, files.FLAGS):
             for flag, meaning in flags.items():
                 group.add_argument(_flag(flag), metavar="X", help=meaning)
         return sub
@@ -119,26 +101,29 @@ def method_of(options: argparse.Namespace, saved: Method) -> Method:
 
 
 def read_options(options: argparse.Namespace) -> dict[str, Any]:
-    return _given(options, _READ_FLAGS)
+    return _given(options, files.FLAGS)
 
 
 def as_flags(error: Exception) -> str:
     """An error's message, with the library's keywords spelled as flags."""
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
+    if isinstance(error, OptionError):
+        return error.message(as_flag)
+    return str(error) or type(error).__name__
 
-    if "different methods" in str(error):
-        return str(error)
 
-    def spell(match: re.Match[str]) -> str:
-        value = re.sub(r"[() ]", "", match[2] or "")
-        value = value.lower() if value in ("None", "True", "False") else value
-        return f"{_flag(match[1])} {value}".rstrip()
-
-    names = "|".join(_METHOD_FLAGS | _READ_FLAGS)
-    pattern = rf"(?<=[ ('])({names})=(\([\d, ]*\)|'[^']*'|\w+)?"
-    message = str(error).replace("attribute_scale=dmw.attribute_scale(spaces)", "attribute_scale=")
-    return re.sub(pattern, spell, message) or type(error).__name__
+def as_flag(name: str, value: object) -> str:
+    """An option as it is typed in a shell."""
+    if value is ...:
+        return _flag(name)
+    if isinstance(value, tuple | list):
+        text = ",".join(map(str, value))
+    elif value is None or isinstance(value, bool):
+        text = str(value).lower()
+    else:
+        text = "tab" if value == "\t" else str(value)
+    return f"{_flag(name)} {shlex.quote(text)}"
 
 
 def _flag(name: str) -> str:
@@ -151,9 +136,9 @@ def _given(options: argparse.Namespace, flags: dict[str, str]) -> dict[str, Any]
 
 
 def _parse(name: str, text: str) -> Any:
-    if name in _LISTS:
+    if name in files.LISTS or name in ("orders", "attribute_scale"):
         return tuple(_parse("", part.strip()) for part in text.split(","))
-    if name in _VERBATIM:
+    if name in files.VERBATIM:
         return "\t" if text in ("tab", r"\t") else text
     for number in int, float:
         with suppress(ValueError):

@@ -7,11 +7,13 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from dmw import _checks, _core, _shapes
-from dmw._checks import Floats, Indices
-from dmw.readers._files import File
-from dmw.readers._table import Table
-from dmw.space import Disconnected, Space, from_skeleton
+from dmw import _core
+from dmw._base import checks
+from dmw._base.arrays import Floats, Indices
+from dmw.readers.files import File
+from dmw.readers.table import Table
+from dmw.spaces import shapes
+from dmw.spaces.space import Disconnected, Space, from_skeleton
 
 
 def read_swc(
@@ -24,8 +26,8 @@ def read_swc(
     decimal: str | None = None,
 ) -> Space:
     """Nodes are the ids and labels are the types. ``"length"`` gives a node half its segments."""
-    _checks.choice("metric", metric, "euclidean", "geodesic")
-    _checks.choice("disconnected", disconnected, None, "far", "largest", "raise")
+    checks.choice("metric", metric, "euclidean", "geodesic")
+    checks.choice("disconnected", disconnected, None, "far", "largest", "raise")
     table = Table(file.text(), separator, decimal)
     if table.width < 7:
         raise ValueError(
@@ -34,10 +36,10 @@ def read_swc(
     integers, points, _ = table.columns("iirrr-i".ljust(table.width, "-"), table.header_rows())
     ids, types, parents = integers.T
     edges = _segments(ids, parents)
-    lengths = _shapes.edge_lengths(points, edges)
+    lengths = shapes.edge_lengths(points, edges)
     cable = np.bincount(edges.ravel(), np.repeat(lengths, 2), len(ids))
     if isinstance(measure, str):
-        _checks.choice("measure", measure, "length")
+        checks.choice("measure", measure, "length")
         if not cable.any() and np.ptp(points, axis=0).any():
             raise ValueError(
                 "its segments have no length; pass measure=None to weigh nodes equally"

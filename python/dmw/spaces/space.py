@@ -10,11 +10,14 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from dmw import _checks, _core, _features, _graphs, _shapes, _similarities
-from dmw._checks import Floats, Indices
-from dmw._graphs import Nodes, Weight
-from dmw._run import Run
-from dmw._similarities import Transform
+from dmw import _core
+from dmw._base import arrays, checks
+from dmw._base.arrays import Floats, Indices
+from dmw._base.run import Run
+from dmw.spaces import edge_lists, features, graphs, shapes, similarities
+from dmw.spaces.edge_lists import Nodes
+from dmw.spaces.graphs import Graph, Weight
+from dmw.spaces.similarities import Transform
 
 Disconnected: TypeAlias = Literal["far", "largest", "raise"]
 Metric: TypeAlias = Literal["euclidean", "cityblock", "chebyshev", "angular", "haversine"]
@@ -87,11 +90,9 @@ class Space:
         >>> Space.from_graph(nx.karate_club_graph(), weight=None, labels="club").diameter
         5.0
         """
-        parts, lengths = _graphs.take_apart(graph, weight)
-        features = parts.feature("labels", labels), parts.feature("attributes", attributes)
-        return from_indexed_edges(
-            parts.nodes, parts.edges, lengths, measure, disconnected, *features
-        )
+        parts, lengths = graphs.take_apart(graph, weight)
+        found = parts.feature("labels", labels), parts.feature("attributes", attributes)
+        return from_indexed_edges(parts.nodes, parts.edges, lengths, measure, disconnected, *found)
 
     @classmethod
     def from_edges(
@@ -124,8 +125,13 @@ class Space:
         >>> Space.from_edges([[0, 2]], n_nodes=3).distance_matrix()[0]
         array([0., 2., 1.])
         """
-        nodes, positions = _graphs.index_edges(edges, n_nodes)
-        found = None if lengths is None else _checks.floats("lengths", lengths, 1)
+        if graphs.is_graph(edges) or isinstance(edges, dict):
+            raise TypeError(
+                f"edges is a {type(edges).__name__}; give a graph to Space.from_graph, "
+                "or pass a list of pairs, with any lengths in lengths="
+            )
+        nodes, positions = edge_lists.index_edges(edges, n_nodes)
+        found = None if lengths is None else checks.floats("lengths", lengths, 1)
         return from_indexed_edges(
             nodes, positions, found, measure, disconnected, labels, attributes
         )
@@ -151,14 +157,14 @@ class Space:
         >>> Space.from_points([[0, 0], [3, 4]]).diameter
         5.0
         """
-        _checks.choice(
+        checks.choice(
             "metric", metric, "euclidean", "cityblock", "chebyshev", "angular", "haversine"
         )
-        found, norm = _shapes.coordinates("points", points), str(metric)
+        found, norm = shapes.coordinates("points", points), str(metric)
         if metric == "angular":
-            found, norm = _shapes.directions(found), "angle"
+            found, norm = shapes.directions(found), "angle"
         elif metric == "haversine":
-            found, norm = _shapes.on_sphere(found), "angle"
+            found, norm = shapes.on_sphere(found), "angle"
         return _assemble(
             _core.Space.from_points(found, norm, _masses(measure)), None, labels, attributes
         )
@@ -174,7 +180,7 @@ class Space:
     ) -> Space:
         """Given distances: a square matrix, or a condensed one as from SciPy's ``pdist``.
 
-        The matrix must be symmetric with a zero diagonal, to one part in a million. The triangle
+        The matrix must be symmetric with a zero diagonal, to one part in 100,000. The triangle
         inequality is not checked.
 
         Examples
@@ -182,7 +188,7 @@ class Space:
         >>> len(Space.from_distances([1.0, 2.0, 2.5]))
         3
         """
-        found = _checks.floats("distances", matrix, 1, 2)
+        found = checks.floats("distances", matrix, 1, 2)
         if found.size == 0:
             raise ValueError("distances is empty; a space needs at least one point")
         if found.ndim == 2 and found.shape[0] != found.shape[1]:
@@ -219,14 +225,14 @@ class Space:
         >>> Space.from_similarities(strengths, transform="inverse").distance_matrix()[0]
         array([0.  , 0.25, 1.25])
         """
-        _checks.choice("transform", transform, "correlation", "inverse", "neglog")
+        checks.choice("transform", transform, "correlation", "inverse", "neglog")
         if transform == "correlation":
             options: Any = {"measure": measure, "labels": labels, "attributes": attributes}
-            return cls.from_distances(_similarities.correlation_distances(matrix), **options)
-        parts, strengths = _similarities.take_apart(matrix)
-        edges, lengths = _similarities.as_lengths(parts.nodes, parts.edges, strengths, transform)
-        features = parts.feature("labels", labels), parts.feature("attributes", attributes)
-        return from_indexed_edges(parts.nodes, edges, lengths, measure, disconnected, *features)
+            return cls.from_distances(similarities.correlation_distances(matrix), **options)
+        parts, strengths = similarities.take_apart(matrix)
+        edges, lengths = similarities.as_lengths(parts.nodes, parts.edges, strengths, transform)
+        found = parts.feature("labels", labels), parts.feature("attributes", attributes)
+        return from_indexed_edges(parts.nodes, edges, lengths, measure, disconnected, *found)
 
     @classmethod
     def from_mesh(
@@ -259,13 +265,13 @@ class Space:
         >>> Space.from_mesh(square, [[0, 1, 2], [0, 2, 3]]).diameter
         2.0
         """
-        _checks.choice("metric", metric, "geodesic", "euclidean")
-        points = _shapes.coordinates("vertices", vertices)
-        polygons = _shapes.Polygons.of(faces, len(points))
+        checks.choice("metric", metric, "geodesic", "euclidean")
+        points = shapes.coordinates("vertices", vertices)
+        polygons = shapes.Polygons.of(faces, len(points))
         edges = polygons.sides()
         if isinstance(measure, str):
-            _checks.choice("measure", measure, "area")
-            measure = _shapes.vertex_areas(points, polygons, edges)
+            checks.choice("measure", measure, "area")
+            measure = shapes.vertex_areas(points, polygons, edges)
         return from_skeleton(range(len(points)), points, edges, metric, measure, disconnected)
 
     @classmethod
@@ -288,7 +294,7 @@ class Space:
         >>> line.distances([0, 5], 999)
         array([999., 994.])
         """
-        count = _checks.whole("n_points", n_points, 1, 2**32 - 1)
+        count = checks.whole("n_points", n_points, 1, 2**32 - 1)
         if not callable(distances):
             raise TypeError(f"distances is a {type(distances).__name__}; it must be a function")
         core = _core.Space.from_oracle(count, partial(_ask, distances), _masses(measure))
@@ -334,8 +340,8 @@ class Space:
     ) -> Floats:
         """The distances between the points at positions ``i`` and ``j``, which are broadcast."""
         ends = np.broadcast_arrays(
-            _checks.indices("i", i, len(self), "points"),
-            _checks.indices("j", j, len(self), "points"),
+            checks.indices("i", i, len(self), "points"),
+            checks.indices("j", j, len(self), "points"),
         )
         pairs = np.stack([end.ravel() for end in ends], axis=1)
         with Run(workers, progress) as run:
@@ -358,11 +364,14 @@ class Space:
         return _restore, (self._core.recipe(), self._nodes, self._labels, self._attributes)
 
 
+SpaceLike: TypeAlias = "Space | Graph"
+
+
 def as_space(thing: Any, name: str) -> Space:
     """A space, or a graph made into one. ``name`` is how errors refer to it."""
     if isinstance(thing, Space):
         return thing
-    if _graphs.is_graph(thing):
+    if graphs.is_graph(thing):
         try:
             return Space.from_graph(thing)
         except ValueError as error:
@@ -386,10 +395,10 @@ def from_indexed_edges(
     attributes: Any = None,
 ) -> Space:
     """The graph on ``nodes`` whose ``edges`` are positions among them."""
-    _checks.choice("disconnected", disconnected, "far", "largest", "raise")
+    checks.choice("disconnected", disconnected, "far", "largest", "raise")
     graph = _core.Graph(len(nodes), edges, lengths)
     if isinstance(measure, str):
-        _checks.choice("measure", measure, "degree")
+        checks.choice("measure", measure, "degree")
         measure = graph.degrees()
     masses = _masses(measure)
     if disconnected != "far" and len(sizes := np.bincount(graph.component_labels())) > 1:
@@ -398,7 +407,7 @@ def from_indexed_edges(
                 f"the graph is disconnected: the largest of its {len(sizes)} components has "
                 f"{sizes.max()} of the {len(nodes)} nodes; pass disconnected='far' or 'largest'"
             )
-        labels, attributes = _features.checked(len(nodes), labels, attributes)
+        labels, attributes = features.checked(len(nodes), labels, attributes)
         graph, kept = graph.largest_component(masses)
         nodes = (
             tuple(nodes[i] for i in kept) if isinstance(nodes, tuple) else np.asarray(nodes)[kept]
@@ -420,7 +429,7 @@ def from_skeleton(
 ) -> Space:
     """Points joined by straight edges, under the ``"geodesic"`` or the ``"euclidean"`` metric."""
     if metric == "geodesic":
-        lengths = _shapes.edge_lengths(points, edges)
+        lengths = shapes.edge_lengths(points, edges)
         return from_indexed_edges(nodes, edges, lengths, measure, disconnected, labels)
     if disconnected != "far":
         # The points ride along as attributes, and so lose the same rows as everything else.
@@ -448,15 +457,15 @@ def _assemble(
     space._core = core
     space._nodes = range(len(core)) if nodes is None else nodes
     if isinstance(nodes, np.ndarray):
-        _checks.frozen(nodes)
-    space._labels, space._attributes = _features.checked(len(core), labels, attributes)
+        arrays.frozen(nodes)
+    space._labels, space._attributes = features.checked(len(core), labels, attributes)
     return space
 
 
 def _restore(recipe: Sequence[Any], nodes: Nodes, labels: Any, attributes: Any) -> Space:
-    constructor, first, *rest = map(_checks.aligned, recipe)
+    constructor, first, *rest = map(arrays.aligned, recipe)
     if constructor == "from_graph":
-        first = _core.Graph(*map(_checks.aligned, first))
+        first = _core.Graph(*map(arrays.aligned, first))
     return _assemble(getattr(_core.Space, constructor)(first, *rest), nodes, labels, attributes)
 
 
@@ -464,8 +473,8 @@ def _masses(measure: Any) -> Floats | None:
     """The ``measure`` argument as the core takes it."""
     if isinstance(measure, str | dict):
         raise ValueError(f"measure is {measure!r:.40}; here it must be None or an array of masses")
-    return None if measure is None else _checks.floats("measure", measure, 1)
+    return None if measure is None else checks.floats("measure", measure, 1)
 
 
 def _ask(function: Callable[..., ArrayLike], i: NDArray[np.int64], j: NDArray[np.int64]) -> Floats:
-    return _checks.floats("the result of distances(i, j)", function(i, j), 1)
+    return checks.floats("the result of distances(i, j)", function(i, j), 1)

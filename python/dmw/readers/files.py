@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 from zipfile import BadZipFile
 
+from dmw._base.errors import prefixed
+
 T = TypeVar("T")
 
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open}
@@ -67,12 +69,8 @@ def blaming(file: object) -> Iterator[None]:
         raise ValueError(f"{file}: its text cannot be decoded ({error}); pass encoding=") from None
     except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error, BadZipFile) as error:
         raise ValueError(f"{file}: it is truncated or damaged ({error})") from None
-    except ValueError as error:
-        raise ValueError(f"{file}: {error}") from None
-    except (TypeError, MemoryError) as error:
-        raise (TypeError if isinstance(error, TypeError) else MemoryError)(
-            f"{file}: {error}"
-        ) from None
+    except (ValueError, TypeError, MemoryError) as error:
+        raise prefixed(file, error) from None
 
 
 _signature = cache(inspect.getfullargspec)

@@ -9,9 +9,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from dmw import _graphs
-from dmw.readers._numbered import require_equal, weighted_graph
-from dmw.readers._table import (
+from dmw.readers.numbered import require_equal, weighted_graph
+from dmw.readers.table import (
     Table,
     is_index,
     is_number,
@@ -19,8 +18,9 @@ from dmw.readers._table import (
     position,
     simplify,
 )
-from dmw.readers._text import Columns
-from dmw.space import Disconnected, Space
+from dmw.readers.text import Columns
+from dmw.spaces import edge_lists
+from dmw.spaces.space import Disconnected, Space
 
 _ENDS = (
     re.compile(r"(source|src|from|start|tail)(node)?(id)?|(node|vertex|id)[1a]|u"),
@@ -81,7 +81,7 @@ def read_edges(
     nodes, edges = (
         (tuple(found.names), found.integers)
         if found.names
-        else _graphs.index_edges(found.integers, None)
+        else edge_lists.index_edges(found.integers, None)
     )
     weights, choice = (None, None) if length is None else (found.reals[:, 0], True)
     return weighted_graph(nodes, edges, weights, choice, transform, measure, disconnected)
@@ -221,4 +221,4 @@ def _require_constant(table: Table, skip: int, column: int, is_edge: NDArray[np.
         values: NDArray[Any] = table.columns({column: "r"}, skip).reals
     except ValueError:
         values = table.columns({column: "n"}, skip).integers
-    require_equal(values[is_edge], f"the numbers in column {column}", f"weight={column}")
+    require_equal(values[is_edge], f"the numbers in column {column}", column)

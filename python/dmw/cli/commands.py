@@ -9,8 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from dmw import _checks, _pairs, _storage, comparison, distances, permutation
-from dmw.cli import _inputs, _output
+from dmw import _pairs, _storage, comparison, distances, permutation
+from dmw._base import checks
+from dmw.cli import inputs as _inputs
+from dmw.cli import output as _output
 from dmw.sketches import Sketches
 
 _IMAGES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
@@ -93,7 +95,7 @@ def nearest(options: Namespace) -> None:
     available = len(known) - (not others)
     if not available:
         raise ValueError("there is one input and nothing to search; name a collection with --in")
-    k = min(5, available) if options.k is None else _checks.whole("-k", options.k, 1, available)
+    k = min(5, available) if options.k is None else checks.whole("-k", options.k, 1, available)
     found, positions = distances.nearest(
         queries, collection, k + (not others), method, **_effort(options)
     )
@@ -172,7 +174,7 @@ def _report(
 def _prepare_plot(options: Namespace) -> None:
     if options.plot:
         _output.require_writable(options.plot, *_IMAGES)
-        _checks.extra("matplotlib", "plot", "plots need matplotlib").use("agg")
+        checks.extra("matplotlib", "plot", "plots need matplotlib").use("agg")
 
 
 def _save(figure: Any, path: str) -> None:

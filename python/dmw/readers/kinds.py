@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from dmw import _checks
-from dmw.readers._edges import is_konect, read_edges, titled_ends
-from dmw.readers._files import File, call, plain_name
-from dmw.readers._matrices import read_distances, read_similarities
-from dmw.readers._points import coordinate_columns, read_points
-from dmw.readers._table import Table, is_number, simplify
-from dmw.space import Space
+from dmw._base import checks
+from dmw._base.errors import OptionError, fix
+from dmw.readers.edges import is_konect, read_edges, titled_ends
+from dmw.readers.files import File, call, plain_name
+from dmw.readers.matrices import read_distances, read_similarities
+from dmw.readers.points import coordinate_columns, read_points
+from dmw.readers.table import Table, is_number, simplify
+from dmw.spaces.space import Space
 
 EDGE_SUFFIXES = (".edges", ".edgelist", ".el", ".cedge")
 POINT_SUFFIXES = (".xyz", ".pts")
@@ -36,7 +37,7 @@ def read_table(
     **options: Any,
 ) -> Space:
     """The other options are those of the kind."""
-    _checks.choice("kind", kind, None, *KINDS)
+    checks.choice("kind", kind, None, *KINDS)
     if options.get("header") not in (None, True, False):
         raise ValueError(f"header is {options['header']!r}; it must be None, True or False")
     text, name = file.text(), plain_name(file.path)
@@ -52,8 +53,10 @@ def read_table(
     try:
         space = call(read_edges, table, options)
     except ValueError as error:
-        hint = ". It was read as edges; for points, pass kind='points'"
-        raise ValueError(f"{error}{hint * all(map(is_number, table.rows[-1]))}") from None
+        if not all(map(is_number, table.rows[-1])):
+            raise
+        cause, *fixes = error.args
+        raise OptionError(cause, *fixes, fix("if it holds points", kind="points")) from None
     if isinstance(space.nodes, np.ndarray):
         if table.header_rows() or options.get("header"):
             raise ambiguity(f"it holds whole numbers under the titles {', '.join(table.rows[0])}")

@@ -8,11 +8,12 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from dmw import _graphs, _similarities
-from dmw._checks import Floats, Indices
-from dmw.readers._files import File
-from dmw.readers._text import Dialect, Line, Lists, lines, parse
-from dmw.space import Disconnected, Space, from_indexed_edges
+from dmw._base.arrays import Floats, Indices
+from dmw._base.errors import fix
+from dmw.readers.files import File
+from dmw.readers.text import Dialect, Line, Lists, lines, parse
+from dmw.spaces import edge_lists, graphs, similarities
+from dmw.spaces.space import Disconnected, Space, from_indexed_edges
 
 Weight: TypeAlias = Literal["auto", True] | None
 
@@ -117,7 +118,7 @@ def read_metis(
 
 
 def weighted_graph(
-    nodes: _graphs.Nodes,
+    nodes: edge_lists.Nodes,
     edges: NDArray[Any],
     weights: Floats | None,
     weight: object,
@@ -135,16 +136,18 @@ def weighted_graph(
     if transform is not None:
         if weights is None or weight is None:
             raise ValueError(f"transform is {transform!r}, but no weights are read")
-        edges, lengths = _similarities.as_lengths(nodes, edges, weights, transform)
+        edges, lengths = similarities.as_lengths(nodes, edges, weights, transform)
     elif weights is not None and weight == "auto":
-        require_equal(weights[edges[:, 0] != edges[:, 1]], "its weights", "weight=True")
+        require_equal(weights[edges[:, 0] != edges[:, 1]], "its weights", True)
     elif weights is not None and weight is True:
         lengths = np.ascontiguousarray(weights)
     return from_indexed_edges(nodes, edges, lengths, measure, disconnected, *features)
 
 
-def require_equal(weights: NDArray[Any], what: str, for_lengths: str) -> None:
-    _graphs.require_equal(weights, what, for_lengths, "pass transform='inverse' or 'neglog'")
+def require_equal(weights: NDArray[Any], what: str, as_lengths: object) -> None:
+    graphs.require_equal(
+        weights, what, as_lengths, fix("if they are strengths", transform="inverse")
+    )
 
 
 def _head(text: str, comments: str) -> tuple[Line, Line]:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dmw import _core, _ragged
-from dmw._checks import Floats, Indices
+from dmw import _core
+from dmw._base import arrays
+from dmw._base.arrays import Floats, Indices
 
 
 class Dialect(NamedTuple):
@@ -79,7 +80,7 @@ class Lists(NamedTuple):
 
     def runs(self, skip: int, counts: NDArray[np.int64]) -> Floats:
         """``counts`` numbers from each line, after its first ``skip``."""
-        return self.numbers[_ragged.positions(self.starts + skip, counts)]
+        return self.numbers[arrays.ragged_positions(self.starts + skip, counts)]
 
     def positions(self, values: Floats, counts: NDArray[np.int64], numbering: range) -> Indices:
         """Node numbers, of which each line gave ``counts``, as positions from 0."""

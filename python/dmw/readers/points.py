@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from dmw._checks import Floats
-from dmw.readers._table import Table, is_index, is_number, position
-from dmw.space import Metric, Space
+from dmw._base.arrays import Floats
+from dmw.readers.table import Table, is_index, is_number, position
+from dmw.spaces.space import Metric, Space
 
 _GLOBE = ("lat", "latitude"), ("lon", "lng", "long", "longitude")
 _THIRD_AXIS = re.compile(r"z.*|depth|height|altitude|elevation")

@@ -6,15 +6,15 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from dmw import _checks, _graphs
-from dmw._checks import Floats, Indices
+from dmw import _core
+from dmw._base import checks
+from dmw._base.arrays import Floats, Indices
+from dmw.spaces import edge_lists, graphs
 
 Transform: TypeAlias = Literal["correlation", "inverse", "neglog"]
 
 # Above the rounding of a matrix that was computed in float32.
 _TOLERANCE = 1e-5
-
-_BAND = 64
 
 
 def correlation_distances(matrix: Any) -> Floats:
@@ -24,7 +24,7 @@ def correlation_distances(matrix: Any) -> Floats:
     is_odd = (np.abs(diagonal - 1) > _TOLERANCE) & (diagonal != 0) & np.isfinite(diagonal)
     if is_odd.any() or _largest(correlations) > 1 + _TOLERANCE:
         is_bad = (np.abs(correlations) > 1 + _TOLERANCE) | np.diag(is_odd)
-        entry = _checks.first_entry("matrix", correlations + np.diag(diagonal), is_bad)
+        entry = checks.first_entry("matrix", correlations + np.diag(diagonal), is_bad)
         raise ValueError(f"{entry}; correlations are from -1 to 1, with 1 or 0 on the diagonal")
     np.fill_diagonal(correlations, 1)
     correlations *= -2
@@ -32,26 +32,28 @@ def correlation_distances(matrix: Any) -> Floats:
     return np.sqrt(correlations.clip(0, 4, out=correlations), out=correlations)
 
 
-def take_apart(matrix: Any) -> tuple[_graphs.Parts, Floats]:
+def take_apart(matrix: Any) -> tuple[graphs.GraphParts, Floats]:
     """The edges of a graph or a matrix, and their strengths."""
-    if _graphs.is_graph(matrix):
-        parts, strengths = _graphs.take_apart(matrix, True)
+    if graphs.is_graph(matrix):
+        parts, strengths = graphs.take_apart(matrix, True)
         return parts, np.zeros(0) if strengths is None else strengths
     found, _ = _symmetric(matrix)
     edges = np.argwhere(np.triu(found != 0)).astype(np.uint32, order="C")
-    parts = _graphs.Parts(range(len(found)), edges, lambda _: None, lambda _: None)
+    parts = graphs.GraphParts(range(len(found)), edges, lambda _: None, lambda _: None)
     return parts, found[edges[:, 0], edges[:, 1]]
 
 
 def as_lengths(
-    nodes: _graphs.Nodes, edges: Indices, strengths: Floats, transform: str
+    nodes: edge_lists.Nodes, edges: Indices, strengths: Floats, transform: str
 ) -> tuple[Indices, Floats]:
     """The edges that have a strength, and their lengths."""
-    _checks.choice("transform", transform, "inverse", "neglog")
+    checks.choice("transform", transform, "inverse", "neglog")
     is_edge = (strengths != 0) & (edges[:, 0] != edges[:, 1])
     edges, strengths = edges.compress(is_edge, axis=0), strengths[is_edge]
     low, high = (1e-100, np.inf) if transform == "inverse" else (0, 1 + _TOLERANCE)
-    for bad in np.flatnonzero((strengths < low) | (strengths > high))[:1]:
+    is_bad = (strengths < low) | (strengths > high)
+    if is_bad.any():
+        bad = is_bad.argmax()
         first, second = (nodes[end] for end in edges[bad])
         wanted = "0, or at least 1e-100" if transform == "inverse" else "from 0 to 1"
         raise ValueError(
@@ -67,24 +69,17 @@ def _largest(values: Floats) -> float:
 
 def _symmetric(matrix: Any) -> tuple[Floats, Floats]:
     """A symmetric copy with a diagonal of zeros, and the diagonal as it was."""
-    given = _checks.floats("matrix", matrix, 2)
+    given = checks.floats("matrix", matrix, 2)
     if given.shape[0] != given.shape[1] or not given.size:
         raise ValueError(f"matrix has shape {given.shape}; it must be square, and not empty")
     found = given.copy()
     np.fill_diagonal(found, 0)
-    if not np.isfinite(largest := _largest(found)):
-        _checks.finite("matrix", found)
+    if not np.isfinite(_largest(found)):
+        checks.finite("matrix", found)
     has_upper = any(row[index:].any() for index, row in enumerate(found))
-    is_triangle = not (has_upper and any(row[:index].any() for index, row in enumerate(found)))
-    # Both triangles of a band of rows fit in the cache.
-    for top in range(0, len(found), _BAND):
-        upper, lower = found[top : top + _BAND, top:], found[top:, top : top + _BAND].T
-        gaps = lower - upper
-        if not is_triangle and _largest(gaps) > _TOLERANCE * largest:
-            i, j = np.add(np.unravel_index(np.abs(gaps).argmax(), gaps.shape), top)
-            raise ValueError(
-                f"matrix[{i}, {j}] is {given[i, j]} but matrix[{j}, {i}] is {given[j, i]}; the "
-                "matrix must be symmetric, as (matrix + matrix.T) / 2 is"
-            )
-        upper[...] = lower[...] = upper + lower if is_triangle else upper / 2 + lower / 2
+    has_lower = any(row[:index].any() for index, row in enumerate(found))
+    if has_upper and has_lower:
+        _core.symmetrize(found)
+    else:
+        found += found.T
     return found, given.diagonal()

@@ -11,12 +11,13 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from dmw import _checks, _shapes
-from dmw._checks import Floats
-from dmw._shapes import Polygons
-from dmw.readers._files import File, parsing_as
-from dmw.readers._text import Lists, lines
-from dmw.space import Disconnected, Space
+from dmw._base import checks
+from dmw._base.arrays import Floats
+from dmw.readers.files import File, parsing_as
+from dmw.readers.text import Lists, lines
+from dmw.spaces import shapes
+from dmw.spaces.shapes import Polygons
+from dmw.spaces.space import Disconnected, Space
 
 _OFF_KEYWORD = re.compile(r"\s*(ST)?C?N?OFF", re.IGNORECASE)
 
@@ -31,9 +32,9 @@ def read_mesh(
     weld: bool = True,
 ) -> Space:
     """``weld`` merges vertices at one place. A file that declares no faces is a point cloud."""
-    _checks.choice("metric", metric, None, "geodesic", "euclidean")
+    checks.choice("metric", metric, None, "geodesic", "euclidean")
     vertices, faces = _PARSERS[format](file)
-    vertices = _shapes.coordinates("vertices", vertices)
+    vertices = shapes.coordinates("vertices", vertices)
     if not len(faces.sizes):
         # An OBJ file has no counts, so one without faces may have been cut short.
         if metric == "geodesic" or (format == "obj" and metric is None):
@@ -105,7 +106,7 @@ def _parse_obj(file: File) -> tuple[Floats, Polygons]:
 
 
 def _parse_ply(file: File) -> tuple[Floats, Polygons]:
-    ply, data = _checks.extra("trimesh.exchange.ply", "mesh", "PLY needs trimesh"), file.data()
+    ply, data = checks.extra("trimesh.exchange.ply", "mesh", "PLY needs trimesh"), file.data()
     # trimesh takes every binary face to be as long as the first.
     with parsing_as("PLY, or has faces of mixed sizes" if b"binary" in data[:40] else "PLY"):
         mesh = ply.load_ply(io.BytesIO(data), fix_texture=False, skip_materials=True)
@@ -130,7 +131,7 @@ def _parse_ply(file: File) -> tuple[Floats, Polygons]:
 
 
 def _parse_stl(file: File) -> tuple[Floats, Polygons]:
-    stl, data = _checks.extra("trimesh.exchange.stl", "mesh", "STL needs trimesh"), file.data()
+    stl, data = checks.extra("trimesh.exchange.stl", "mesh", "STL needs trimesh"), file.data()
     size = 84 + 50 * int.from_bytes(data[80:84], "little")
     if 0 <= len(data) - size < 50:  # It is binary, and some writers pad it.
         data = data[:size]

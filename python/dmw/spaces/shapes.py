@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from dmw import _checks
-from dmw._checks import Floats, Indices
+from dmw._base import checks
+from dmw._base.arrays import Floats, Indices
 
 
 def coordinates(name: str, points: ArrayLike) -> Floats:
     """A row of finite coordinates for each point. A 1-D array is points on a line."""
-    found = _checks.floats(name, points, 1, 2)
+    found = checks.floats(name, points, 1, 2)
     if found.size == 0:
         raise ValueError(f"{name} is empty; a space needs at least one point")
-    return _checks.finite(name, found).reshape(len(found), -1)
+    return checks.finite(name, found).reshape(len(found), -1)
 
 
 def directions(points: Floats) -> Floats:
@@ -35,7 +35,7 @@ def on_sphere(points: Floats) -> Floats:
         raise ValueError(f"points has shape {points.shape}; haversine takes (latitude, longitude)")
     is_bad = np.abs(points[:, :1]) > 90
     if is_bad.any():
-        entry = _checks.first_entry("points", points[:, :1], is_bad)
+        entry = checks.first_entry("points", points[:, :1], is_bad)
         raise ValueError(f"{entry}; latitude comes first, and must be from -90 to 90 degrees")
     latitude, longitude = np.radians(points.T)
     ring = np.cos(latitude)
@@ -63,13 +63,13 @@ class Polygons(NamedTuple):
         """From rows of equal or unequal lengths, or from unchecked polygons."""
         if isinstance(faces, Polygons):
             corners, sizes = (
-                _checks.indices("corners", faces.corners, n_vertices, "vertices"),
+                checks.indices("corners", faces.corners, n_vertices, "vertices"),
                 faces.sizes,
             )
         elif isinstance(faces, list | tuple) and len(set(map(np.size, faces))) > 1:
             return cls.of(cls(np.concatenate(faces), np.array(list(map(len, faces)))), n_vertices)
         else:
-            rows = _checks.indices("faces", faces, n_vertices, "vertices")
+            rows = checks.indices("faces", faces, n_vertices, "vertices")
             if rows.ndim != 2 or rows.shape[1] < 3:
                 raise ValueError(f"faces has shape {rows.shape}; each row needs at least 3 corners")
             corners, sizes = rows.ravel(), np.full(len(rows), rows.shape[1])

@@ -15,9 +15,9 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from dmw.readers._files import blaming
-from dmw.readers._table import Table
-from dmw.space import Disconnected, Space, from_indexed_edges
+from dmw.readers.files import blaming
+from dmw.readers.table import Table
+from dmw.spaces.space import Disconnected, Space, from_indexed_edges
 
 _File: TypeAlias = Path | zipfile.Path
 

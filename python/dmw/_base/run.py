@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, Self
 
 from dmw import _core
-from dmw._checks import whole
+from dmw._base.checks import whole
 
 _BAR_DELAY = 1.0
 _MAX_WORKERS = 1024

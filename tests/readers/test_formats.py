@@ -21,7 +21,7 @@ from scipy.spatial.distance import pdist, squareform
 
 import dmw
 from dmw import Space
-from tests.test_readers import DIMACS, EDGES, OFF, SWC
+from tests.readers.test_readers import DIMACS, EDGES, OFF, SWC
 
 MTX = "%%MatrixMarket matrix coordinate real general\n% note\n4 4 2\n1 2 0.5\n2 3 0.25\n"
 METIS = "% note\n4 2\n2\n1 3\n2\n\n"

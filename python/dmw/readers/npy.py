@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dmw import _checks, _graphs
-from dmw.readers._files import File, parsing_as
-from dmw.readers._kinds import KINDS, ambiguity
-from dmw.readers._numbered import weighted_graph
-from dmw.space import Disconnected, Metric, Space
+from dmw._base import checks
+from dmw.readers.files import File, parsing_as
+from dmw.readers.kinds import KINDS, ambiguity
+from dmw.readers.numbered import weighted_graph
+from dmw.spaces import edge_lists
+from dmw.spaces.space import Disconnected, Metric, Space
 
 
 def read_npy(
@@ -29,11 +30,11 @@ def read_npy(
 ) -> Space:
     """An array has no titles, so ``kind`` must say what it holds. Edges may have one weight."""
     array = _load(file.data())
-    if _checks.choice("kind", kind, None, *KINDS) is None:
+    if checks.choice("kind", kind, None, *KINDS) is None:
         raise ambiguity(f"it holds an array of shape {array.shape}")
     if columns is not None:
         width = array.shape[1] if array.ndim == 2 else 0
-        array = array[:, _checks.indices("columns", columns, width, "columns")]
+        array = array[:, checks.indices("columns", columns, width, "columns")]
     if kind == "points":
         return Space.from_points(array, metric=metric, measure=measure)
     if kind == "distances":
@@ -46,9 +47,9 @@ def read_npy(
     if array.shape[1:] == (3,):
         array, weights = (
             array[:, :2],
-            _checks.finite("weights", _checks.floats("weights", array[:, 2], 1)),
+            checks.finite("weights", checks.floats("weights", array[:, 2], 1)),
         )
-    nodes, edges = _graphs.index_edges(array, None)
+    nodes, edges = edge_lists.index_edges(array, None)
     return weighted_graph(nodes, edges, weights, weight, transform, measure, disconnected)
 
 

@@ -7,9 +7,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
-from dmw import _checks, _core
-from dmw._checks import Floats
-from dmw.readers._text import Columns, Dialect, Line, lines, parse
+from dmw import _core
+from dmw._base import checks
+from dmw._base.arrays import Floats
+from dmw.readers.text import Columns, Dialect, Line, lines, parse
 
 _SAMPLE_ROWS = 30
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d+)*\.?|\.\d+)([eE][-+]?\d+)?")
@@ -31,7 +32,7 @@ def is_index(titles: list[str], column: int) -> bool:
 def position(argument: str, column: int | str, titles: list[str], width: int) -> int:
     """The column that an option names, by its position or its title."""
     if not isinstance(column, str):
-        return _checks.whole(argument, column, 0, width - 1)
+        return checks.whole(argument, column, 0, width - 1)
     if titles.count(simplify(column)) != 1:
         raise ValueError(f"{argument} is {column!r}, but the header has the titles {titles}")
     return titles.index(simplify(column))
@@ -209,7 +210,7 @@ def _count_titles(rows: list[list[str]], width: int) -> int:
 
 def _find_decimal(rows: list[list[str]], given: str | None) -> str:
     if given is not None:
-        return _checks.choice("decimal", given, ".", ",")
+        return checks.choice("decimal", given, ".", ",")
     with_commas = [field for row in rows for field in row if "," in field and is_number(field)]
     for field in with_commas:
         if "." in field:

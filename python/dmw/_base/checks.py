@@ -10,21 +10,26 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Floats = NDArray[np.float64]
-Indices = NDArray[np.uint32]
+from dmw._base.arrays import Floats, Indices
 
 T = TypeVar("T")
 
 
 def whole(name: str, value: object, low: int, high: int, otherwise: str = "") -> int:
     """An integer from ``low`` to ``high``. ``otherwise`` words what else is allowed."""
+    error: type[Exception] = TypeError
     if isinstance(value, Integral) and not isinstance(value, bool):
         if low <= int(value) <= high:
             return int(value)
-        error: type[Exception] = ValueError
-    else:
-        error = ValueError if otherwise and isinstance(value, str) else TypeError
+        error = ValueError
+    elif otherwise and isinstance(value, str):
+        error = ValueError
     raise error(f"{name} is {value!r}; it must be an integer from {low} to {high}{otherwise}")
+
+
+def seed(value: object) -> int:
+    """A seed: any integer of 64 bits."""
+    return whole("seed", value, 0, 2**64 - 1)
 
 
 def exponent(p: object) -> float:
@@ -121,38 +126,11 @@ def indices(name: str, values: Any, count: int, things: str) -> Indices:
     return np.require(found, np.uint32, ("C", "A"))
 
 
-def output(out: object, shape: tuple[int, ...]) -> None:
-    """Check an array that results are to be written into."""
-    if not isinstance(out, np.ndarray) or out.dtype not in (np.float64, np.float32):
-        found = (
-            f"holds {out.dtype}" if isinstance(out, np.ndarray) else f"is a {type(out).__name__}"
-        )
-        raise TypeError(f"out {found}; it must be an array of native float64 or float32")
-    if out.shape != shape:
-        raise ValueError(f"out has shape {out.shape}, but the result has shape {shape}")
-    if not out.flags.carray:
-        raise ValueError("out must be writable, aligned and contiguous in C order")
-
-
 def first_entry(name: str, values: NDArray[Any], is_bad: Any) -> str:
     """Words like ``points[3, 1] is nan`` for the first entry marked."""
     position = np.unravel_index(np.argmax(is_bad), values.shape)
     place = f"[{', '.join(map(str, position))}]" if position else ""
     return f"{name}{place} is {values[position]}"
-
-
-def aligned(value: Any) -> Any:
-    """Any value as it is, but an array as the core needs it, which an unpickled one may not be."""
-    is_odd = isinstance(value, np.ndarray) and not (
-        value.flags.aligned and value.flags.c_contiguous
-    )
-    return value.copy() if is_odd else value
-
-
-def frozen(values: NDArray[Any]) -> NDArray[Any]:
-    """The same array, made read-only."""
-    values.flags.writeable = False
-    return values
 
 
 def extra(module: str, name: str, need: str) -> Any:

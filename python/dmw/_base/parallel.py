@@ -10,7 +10,7 @@ from threading import Event
 from typing import Any, Generic, TypeVar
 
 from dmw import _core
-from dmw._run import Run
+from dmw._base.run import Run
 
 T = TypeVar("T")
 U = TypeVar("U")

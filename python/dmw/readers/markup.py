@@ -10,12 +10,13 @@ from typing import Any, Literal
 
 import numpy as np
 
-from dmw import _checks, _graphs
-from dmw.readers._edges import LENGTH
-from dmw.readers._files import File, parsing_as
-from dmw.readers._numbered import weighted_graph
-from dmw.readers._table import simplify
-from dmw.space import Disconnected, Space
+from dmw._base import arrays, checks
+from dmw.readers.edges import LENGTH
+from dmw.readers.files import File, parsing_as
+from dmw.readers.numbered import weighted_graph
+from dmw.readers.table import simplify
+from dmw.spaces import graphs
+from dmw.spaces.space import Disconnected, Space
 
 
 def read_markup(
@@ -54,7 +55,7 @@ def read_markup(
     )
 
 
-def _take_apart(graph: Any) -> tuple[_graphs.Parts, list[dict[str, Any]]]:
+def _take_apart(graph: Any) -> tuple[graphs.GraphParts, list[dict[str, Any]]]:
     """The parts of a graph that may be directed, with the file's defaults; and its edges' data."""
     nodes, listed = tuple(graph), list(graph.edges(data=True))
     positions = dict(zip(nodes, range(len(nodes)), strict=True))
@@ -62,8 +63,8 @@ def _take_apart(graph: Any) -> tuple[_graphs.Parts, list[dict[str, Any]]]:
     edges = np.array(ends, np.uint32).reshape(-1, 2)
     of_edges = [graph.graph.get("edge_default", {}) | data for _, _, data in listed]
     of_nodes = [graph.graph.get("node_default", {}) | data for _, data in graph.nodes(data=True)]
-    columns = partial(_graphs.column, of_edges), partial(_graphs.column, of_nodes)
-    return _graphs.Parts(nodes, edges, *columns), of_edges
+    columns = partial(graphs._column, of_edges), partial(graphs._column, of_nodes)
+    return graphs.GraphParts(nodes, edges, *columns), of_edges
 
 
 def _weight_attribute(records: list[dict[str, Any]]) -> str | None:
@@ -73,11 +74,11 @@ def _weight_attribute(records: list[dict[str, Any]]) -> str | None:
     return next((names[n] for n in ("length", "distance", "weight", "value") if n in names), None)
 
 
-def _reals(name: str, values: Any) -> _checks.Floats:
+def _reals(name: str, values: Any) -> arrays.Floats:
     """Some writers store every attribute as a string."""
     if any(value is None for value in values):
         raise ValueError(f"{name} are given for only some of them; pass weight=None to count hops")
-    return _checks.finite(name, _checks.floats(name, np.array(values, object), 1, 2))
+    return checks.finite(name, checks.floats(name, np.array(values, object), 1, 2))
 
 
 def _parse_graphml(data: bytes) -> Any:

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dmw import _checks
-from dmw._checks import Floats
+from dmw._base import arrays, checks
+from dmw._base.arrays import Floats
 
 
 class Kind(NamedTuple):
@@ -32,7 +32,7 @@ def checked(count: int, labels: Any, attributes: Any) -> tuple[NDArray[Any] | No
         is_listed = isinstance(labels, list | tuple) and set(map(type, labels)) != {str}
         if is_listed and not all(type(label) is int and abs(label) < 2**63 for label in labels):
             labels = np.array(labels, object)
-        labels = _checks.array("labels", labels).copy()
+        labels = checks.array("labels", labels).copy()
         if labels.shape != (count,):
             raise ValueError(
                 f"labels has shape {labels.shape}; it needs one for each of {count} points"
@@ -43,12 +43,12 @@ def checked(count: int, labels: Any, attributes: Any) -> tuple[NDArray[Any] | No
                     isinstance(label, float | np.floating) and float(label).is_integer()
                 ):
                     raise TypeError(f"labels[{index}] is {label!r}; labels are strings or integers")
-        _checks.frozen(labels)
+        arrays.frozen(labels)
     if attributes is not None:
-        attributes = _checks.finite("attributes", _checks.floats("attributes", attributes, 1, 2))
+        attributes = checks.finite("attributes", checks.floats("attributes", attributes, 1, 2))
         if len(attributes) != count:
             raise ValueError(f"attributes has {len(attributes)} rows for {count} points")
-        attributes = _checks.frozen(attributes.reshape(count, -1).copy())
+        attributes = arrays.frozen(attributes.reshape(count, -1).copy())
     return labels, attributes
 
 

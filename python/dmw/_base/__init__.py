@@ -1,0 +1,1 @@
+"""What every other folder uses. Nothing here knows of spaces or methods."""

@@ -1,0 +1,5 @@
+"""Metric measure spaces, and the conversion of other libraries' data into them."""
+
+from dmw.spaces.space import Disconnected, Metric, Space, SpaceLike, as_space
+
+__all__ = ["Disconnected", "Metric", "Space", "SpaceLike", "as_space"]

@@ -1,0 +1,211 @@
+"""From other libraries' graphs to plain arrays."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, repeat
+from operator import is_not
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dmw._base import arrays, checks
+from dmw._base.arrays import Floats, Indices
+from dmw._base.errors import Fix, OptionError, fix
+from dmw.spaces.edge_lists import MAX_NODES, Nodes, positions_among
+
+if TYPE_CHECKING:
+    import igraph
+    import networkx
+    import rustworkx
+    from scipy.sparse import sparray, spmatrix
+
+Graph: TypeAlias = "networkx.Graph | igraph.Graph | rustworkx.PyGraph | sparray | spmatrix"
+Weight: TypeAlias = Literal[True] | str | None
+
+
+class GraphParts(NamedTuple):
+    """A graph, taken apart. The two functions read an attribute, with None where it is missing."""
+
+    nodes: Nodes
+    edges: Indices
+    edge_values: Callable[[str], Sequence[Any] | NDArray[Any] | None]
+    node_values: Callable[[str], Sequence[Any] | None]
+
+    def feature(self, argument: str, value: Any) -> Any:
+        """``value`` itself, or the node attribute that it names."""
+        if not isinstance(value, str):
+            return value
+        found = self.node_values(value) or [None] * len(self.nodes)
+        for node, entry in zip(self.nodes, found, strict=True):
+            if entry is None:
+                raise ValueError(f"{argument} is {value!r}, but node {node} has no such attribute")
+        return found
+
+
+def is_graph(thing: object) -> bool:
+    """Whether ``take_apart`` knows this type."""
+    return _converter(thing) is not None
+
+
+def take_apart(graph: Graph, weight: Weight) -> tuple[GraphParts, Floats | None]:
+    """The graph's parts, and the edge lengths that ``weight`` selects."""
+    if not (weight is None or weight is True or isinstance(weight, str)):
+        raise TypeError(
+            f"weight is {weight!r}; it must be 'auto', None, True or an attribute's name"
+        )
+    converter = _converter(graph)
+    if converter is None:
+        raise TypeError(
+            f"graph is a {type(graph).__name__}; it must be a networkx, igraph or rustworkx graph "
+            "or a SciPy sparse matrix. Wrap a dense adjacency matrix in scipy.sparse.csr_array, "
+            "and give an edge list to Space.from_edges"
+        )
+    parts = converter(graph, weight)
+    return parts, _lengths(parts, weight)
+
+
+def _converter(thing: object) -> Callable[[Any, Weight], GraphParts] | None:
+    # A library that was never imported cannot have made the object, so none is imported here.
+    for module, classes, converter in (
+        ("networkx", ("Graph",), _from_networkx),
+        ("scipy.sparse", ("sparray", "spmatrix"), _from_sparse),
+        ("igraph", ("Graph",), _from_igraph),
+        ("rustworkx", ("PyGraph", "PyDiGraph"), _from_rustworkx),
+    ):
+        library = sys.modules.get(module)
+        if library and isinstance(thing, tuple(getattr(library, name) for name in classes)):
+            return converter
+    return None
+
+
+def _lengths(parts: GraphParts, weight: Weight) -> Floats | None:
+    if weight is None or len(parts.edges) == 0:
+        return None
+    name = "weight" if weight is True or weight == "auto" else weight
+    values = parts.edge_values(name)
+    if values is None:
+        if weight == "auto":
+            return None
+        raise ValueError(f"weight is {weight!r}, but the edges have no attribute {name!r}")
+    is_loop = parts.edges[:, 0] == parts.edges[:, 1]
+    if weight == "auto":
+        for_strengths = "use Space.from_similarities if they are strengths"
+        require_equal(np.asarray(values)[~is_loop], "the edge weights", True, for_strengths)
+        return None
+    lengths = checks.floats(f"the edge attribute {name!r}", values, 1)
+    is_bad = ~((lengths >= 0) & (lengths < np.inf) | is_loop)
+    if is_bad.any():
+        edge = int(is_bad.argmax())
+        ends = ", ".join(str(parts.nodes[end]) for end in parts.edges[edge])
+        raise ValueError(
+            f"the edge ({ends}) has {name} {values[edge]}; weights must be finite and non-negative"
+        )
+    return np.where(is_loop, 0.0, lengths)
+
+
+def require_equal(
+    weights: NDArray[Any], what: str, as_lengths: object, for_strengths: Fix | str
+) -> None:
+    """Refuse weights that vary, since nothing says whether they are lengths or strengths.
+
+    ``as_lengths`` is the value of ``weight`` that selects them.
+    """
+    if (weights != weights[:1]).any():
+        raise OptionError(
+            f"{what} vary, and could be lengths or strengths",
+            fix("to count hops", weight=None),
+            fix("if they are lengths", weight=as_lengths),
+            for_strengths,
+        )
+
+
+def _directed(remedy: str) -> ValueError:
+    return ValueError(f"the graph is directed, so its distances are not symmetric; pass {remedy}")
+
+
+def _column(records: Iterable[Any], name: str) -> list[Any] | None:
+    """One attribute of each record, unless none has it."""
+    values = [record.get(name) for record in records]
+    return values if any(map(is_not, values, repeat(None))) else None
+
+
+def _from_networkx(graph: Any, _: Weight) -> GraphParts:
+    if graph.is_directed():
+        raise _directed("graph.to_undirected()")
+    return networkx_parts(graph)
+
+
+def networkx_parts(graph: networkx.Graph) -> GraphParts:
+    """The parts of any networkx graph. An arc of a directed one becomes an edge."""
+    # An undirected edge is listed from both ends. Skipping one would take a loop in Python.
+    adjacency = dict(graph.adjacency())
+    nodes, lists = tuple(adjacency), adjacency.values()
+
+    def records() -> Iterable[Any]:
+        return chain.from_iterable(neighbours.values() for neighbours in lists)
+
+    degrees = list(map(len, lists))
+    edges = np.empty((sum(degrees), 2), np.uint32)
+    edges[:, 0] = np.repeat(np.arange(len(nodes), dtype=np.uint32), degrees)
+    edges[:, 1] = positions_among(nodes, chain.from_iterable(lists), len(edges))
+    if graph.is_multigraph():
+        edges = np.repeat(edges, list(map(len, records())), axis=0)
+
+    def edge_values(name: str) -> list[Any] | None:
+        if graph.is_multigraph():
+            return _column(chain.from_iterable(keyed.values() for keyed in records()), name)
+        return _column(records(), name) if any(records()) else None
+
+    return GraphParts(
+        nodes, edges, edge_values, lambda name: _column(map(graph.nodes.get, nodes), name)
+    )
+
+
+def _from_sparse(matrix: Any, weight: Weight) -> GraphParts:
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise ValueError(f"the adjacency matrix has shape {matrix.shape}; it must be square")
+    count = checks.whole("the number of nodes", matrix.shape[0], 0, MAX_NODES)
+    entries = matrix.tocoo(copy=False)
+    edges, values = np.empty((entries.nnz, 2), np.uint32), entries.data
+    edges[:, 0], edges[:, 1] = entries.row, entries.col
+    # As in scipy.sparse.csgraph, a stored zero can be a length. Blocks are only padded with them.
+    if (weight is not True or matrix.format == "bsr") and not values.all():
+        edges, values = edges[values != 0], values[values != 0]
+    return GraphParts(range(count), edges, {"weight": values}.get, lambda _: None)
+
+
+def _from_igraph(graph: Any, _: Weight) -> GraphParts:
+    if graph.is_directed():
+        raise _directed("graph.as_undirected(combine_edges='min')")
+
+    def reader(items: Any) -> Callable[[str], Any]:
+        return lambda name: items[name] if name in items.attributes() else None
+
+    names = reader(graph.vs)("name")
+    nodes = tuple(names) if names else range(graph.vcount())
+    return GraphParts(nodes, _pairs(graph.get_edgelist()), reader(graph.es), reader(graph.vs))
+
+
+def _from_rustworkx(graph: Any, _: Weight) -> GraphParts:
+    if hasattr(graph, "in_degree"):
+        raise _directed("graph.to_undirected()")
+
+    def reader(payloads: Callable[[], Iterable[Any]], bare: str) -> Callable[[str], Any]:
+        def record(payload: Any) -> Any:
+            return payload if hasattr(payload, "get") else {bare: payload}
+
+        return lambda name: _column(map(record, payloads()), name)
+
+    # Removing a node leaves a hole in the indices.
+    nodes = np.array(graph.node_indices(), np.int64)
+    edges = np.searchsorted(nodes, _pairs(graph.edge_list())).astype(np.uint32)
+    return GraphParts(
+        arrays.frozen(nodes), edges, reader(graph.edges, "weight"), reader(graph.nodes, "")
+    )
+
+
+def _pairs(edges: Sequence[tuple[int, int]]) -> Indices:
+    return np.fromiter(chain.from_iterable(edges), np.uint32, 2 * len(edges)).reshape(-1, 2)
