@@ -11,7 +11,6 @@ from benches import inputs
 from benches.harness import benchmark, figure
 from dmw import Profile, Sliced, Space
 from dmw._base.run import Run
-from dmw._batch import Batch
 from tests import reference
 
 
@@ -81,8 +80,8 @@ def sampling():
             errors = []
             for kind in "balanced", "iid":
                 with Run() as run:
-                    batch = Batch([space] * 100, "x" * 100)
-                    vectors = batch.sketch(Sliced(order, sampling=kind), run, range(1, 101)).vectors
+                    method = Sliced(order, sampling=kind)
+                    vectors = method._sketch([space] * 100, "x" * 100, run, range(1, 101)).dense
                 errors.append(np.abs(vectors - truth).sum(axis=1).mean())
             shares.append(errors[0] / errors[1])
         met = max(shares) <= 1.05 and (not is_geometric or max(shares[1:3]) <= 0.5)

@@ -7,11 +7,11 @@ use crate::error::ensure;
 use crate::law::{self, Atom, PowerSum};
 use crate::runtime::{Context, lock, memory};
 use crate::sample::Normalize;
-use crate::sketch::{Profile, on_both};
-use crate::space::Space;
+use crate::sketch::Profile;
+use crate::space::{Space, on_both};
 
 /// The most points in a space. All their distances are held and sorted.
-pub const POINT_LIMIT: usize = 5000;
+const POINT_LIMIT: usize = 5000;
 
 /// Above the rounding error in a position along a quantile function, as a share of the mass.
 const MASS_SLACK: f64 = 64.0 * f64::EPSILON;
@@ -39,10 +39,14 @@ pub fn gw_lower_bound(
     for (side, space) in pair.into_iter().enumerate() {
         check_size(len(space)).map_err(|error| error.in_item(side))?;
     }
+    // Listing and sorting take about 30 ns a distance.
     let work = |space: &Space| 30.0 * len(space).pow(2) as f64;
-    let [x, y] = on_both(pair, work, &context.part(0.9), |side, context| {
-        Summary::new(pair[side], normalize, context)
-    })?;
+    let [x, y] = on_both(
+        pair.map(|space| space.on_stream(0)),
+        work,
+        &context.part(0.9),
+        |side, context| Summary::new(pair[side], normalize, context),
+    )?;
     let mut profile = PowerSum::new(p);
     for (a, b) in x.profile.iter().zip(&y.profile) {
         profile.add((a - b).abs(), 1.0 / x.profile.len() as f64);
@@ -62,9 +66,9 @@ fn check_size(len: usize) -> Result<()> {
 
 impl Summary {
     fn new(space: &Space, normalize: Normalize, context: &Context) -> Result<Self> {
-        let view = space.view(&context.part(0.1))?;
+        let view = space.on_stream(0).view(&context.part(0.1))?;
         let method = Profile { p: 1.0, n_quantiles: 32, n_samples: None, normalize, seed: 0 };
-        let mut profile = method.entries(&view, 0, &context.part(0.3))?;
+        let mut profile = method.entries(&view, &context.part(0.3))?;
 
         // Each pair once, and each point with itself at half its mass.
         let masses = view.measure().masses()?;

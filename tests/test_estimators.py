@@ -16,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 import dmw
-from dmw import DMWEmbedding, DMWKernel, Full, Profile, Sliced
+from dmw import DMWEmbedding, DMWKernel, Full, Fused, Profile, Sliced
 
 GRAPHS = [nx.watts_strogatz_graph(30, 4, p, seed) for p in (0.02, 0.6) for seed in range(9)]
 CLASSES = [0] * 9 + [1] * 9
@@ -58,6 +58,24 @@ def test_grid_search_in_processes(prepare):
     assert search.fit(prepare(GRAPHS), CLASSES).best_score_ > 0.9
     neighbours = make_pipeline(DMWEmbedding(), KNeighborsClassifier(1, metric="manhattan"))
     assert cross_val_score(neighbours, prepare(GRAPHS), CLASSES, cv=3).mean() > 0.9
+
+
+def test_a_grid_reaches_the_parameters_of_the_method():
+    model = make_pipeline(DMWKernel(Sliced()), SVC(kernel="precomputed"))
+    assert model.get_params()["dmwkernel__method__n_samples"] == 2048
+    grid = {"dmwkernel__method__n_samples": [1, 512]}
+    search = GridSearchCV(model, grid, cv=3, error_score="raise").fit(GRAPHS, CLASSES)
+    assert search.best_estimator_[0].method_ == Sliced(n_samples=512)
+    assert model[0].method == Sliced()
+
+
+def test_nested_parameters_are_checked_and_reach_an_inner_method():
+    assert DMWEmbedding().set_params(method__p=2).method == Sliced(p=2)
+    changes = {"method__structure__p": 2, "method__alpha": 0.1, "method": Fused(Sliced())}
+    assert DMWKernel().set_params(**changes).method == Fused(Sliced(p=2), alpha=0.1)
+    for name, message in ("p", "p is 0"), ("depth", "no parameter 'depth'"), ("p__p", "no param"):
+        with pytest.raises(ValueError, match=message):
+            DMWKernel().set_params(**{f"method__{name}": 0})
 
 
 @pytest.mark.parametrize(

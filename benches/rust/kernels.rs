@@ -1,6 +1,7 @@
 //! The inner loops on one core, at every SIMD level that the CPU has.
 
 use std::hint::black_box;
+use std::sync::Arc;
 
 use bytemuck::Zeroable;
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
@@ -90,14 +91,15 @@ fn sampling(criterion: &mut Criterion) {
         let points =
             Points::new(noise(3000).into_iter().map(f64::from).collect(), 3, Norm::Euclidean)?;
         let table = Table::from_square(&points.matrix(context)?, 1000, context)?;
-        for (name, space) in
-            [("points", Space::new(points, None)?), ("table", Space::new(table, None)?)]
-        {
-            let view = space.view(context)?;
+        for (name, space) in [
+            ("points", Space::new(Arc::new(points), None)?),
+            ("table", Space::new(Arc::new(table), None)?),
+        ] {
+            let view = space.on_stream(0).view(context)?;
             for (kind, balanced) in [("iid", false), ("balanced", true)] {
                 let sampling = Sampling { balanced, seed: 0, stream: 0 };
                 group.bench_function(BenchmarkId::new(name, kind), |b| {
-                    b.iter(|| Sample::draw(&view, sampling, (2048, 6), 1.0, context))
+                    b.iter(|| Sample::draw(&view, sampling, 2048, 6, 1.0, context))
                 });
             }
         }

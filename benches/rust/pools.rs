@@ -35,13 +35,13 @@ fn summary(vectors: &[f64]) -> [Vec<f64>; 4] {
 }
 
 fn error_ratios(space: &Space, count: usize, context: &Context) -> dmw::Result<[f64; 4]> {
-    let view = space.view(context)?;
+    let view = space.on_stream(0).view(context)?;
     let sampling = |seed| Sampling { balanced: false, seed, stream: 0 };
-    let truth = summary(&sample::tuples(&view, sampling(SEEDS), (1 << 18, 6), context)?.distances);
+    let truth = summary(&sample::tuples(&view, sampling(SEEDS), 1 << 18, 6, context)?.distances);
     let mut errors = [[0.0; 4]; 2];
     for seed in 0..SEEDS {
         for (draw, errors) in [pools::tuples, sample::tuples].iter().zip(&mut errors) {
-            let found = summary(&draw(&view, sampling(seed), (count, 6), context)?.distances);
+            let found = summary(&draw(&view, sampling(seed), count, 6, context)?.distances);
             for (error, (found, truth)) in errors.iter_mut().zip(found.iter().zip(&truth)) {
                 *error += found.iter().zip(truth).map(|(a, b)| (a - b).abs()).sum::<f64>();
             }
@@ -73,8 +73,10 @@ fn main() -> dmw::Result<()> {
             let lengths: Vec<_> = edges.iter().map(length).collect();
             let paths = Paths::new(inputs::graph(&edges, Some(&lengths)), context)?;
             let table = Network::new(Arc::new(paths)).matrix(context)?;
-            let space =
-                Space::new(Table::from_square(&table, table.len().isqrt(), context)?, None)?;
+            let space = Space::new(
+                Arc::new(Table::from_square(&table, table.len().isqrt(), context)?),
+                None,
+            )?;
             for count in [256, 2048] {
                 println!("{name:<24} K={count:<5} {:.2?}", error_ratios(&space, count, context)?);
             }

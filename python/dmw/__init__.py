@@ -10,14 +10,16 @@ from typing import TYPE_CHECKING, Any
 
 from dmw import theory
 from dmw._core import __version__
-from dmw.collection import attribute_scale, sketch
-from dmw.comparison import Comparison, compare
-from dmw.distances import cdist, distance, gw_lower_bound, nearest, pdist
+from dmw.distances.matrix import cdist, pdist
+from dmw.distances.neighbours import nearest
+from dmw.distances.pair import distance, gw_lower_bound
 from dmw.methods import Full, Fused, Profile, Sliced
-from dmw.permutation import PermutationTestResult, k_sample_test, two_sample_test
 from dmw.readers import Dataset, fetch_tu, read, read_tu
-from dmw.sketches import Sketches, load
-from dmw.spaces.space import Space
+from dmw.sketches.sketches import Sketches, load
+from dmw.sketches.sketching import attribute_scale, sketch
+from dmw.spaces import Space
+from dmw.stats.comparison import Comparison, compare
+from dmw.stats.permutation import PermutationTestResult, k_sample_test, two_sample_test
 
 if TYPE_CHECKING:
     from dmw.estimators import DMWEmbedding as DMWEmbedding

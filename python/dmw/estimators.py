@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
-from dmw import _pairs
-from dmw._base import checks
+from dmw._base import arrays, checks
 from dmw._base.arrays import Floats
 from dmw._base.run import Run
-from dmw._items import gather
-from dmw._streaming import sketched
-from dmw.distances import cdist, pdist
-from dmw.methods import Fused, Method, checked
-from dmw.sketches import Sketches, common_method, require_comparable
+from dmw.distances.matrix import cdist, median_scale, pdist
+from dmw.methods import Method, Sliced, as_method
+from dmw.sketches.arguments import Arguments, Comparable
+from dmw.sketches.sketches import Sketches, Vectors, common_method
+from dmw.sketches.sketching import Sketcher
 
 try:
     from joblib import effective_n_jobs  # type: ignore[import-untyped, import-not-found, unused-ignore]
@@ -37,35 +35,51 @@ class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_empty")
 
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters, and those of the method under names such as ``method__n_samples``.
+
+        Returns
+        -------
+        self
+            This estimator. Methods never change, so it holds a changed copy of its method.
+        """
+        inner = {
+            name.removeprefix("method__"): params.pop(name)
+            for name in list(params)
+            if name.startswith("method__")
+        }
+        super().set_params(**params)
+        if inner:
+            self.method = as_method(self.method)._with_params(inner)
+        return self
+
     def _workers(self) -> int | None:
         return None if self.n_jobs is None else int(effective_n_jobs(self.n_jobs))
 
-    def _fit_sketches(self, X: Any) -> Sketches:
-        """Settle the method, and sketch the training data with it."""
-        own, (items,) = gather(None, X=X)
-        method = own if self.method is None else checked(self.method)
+    def _fit_sketches(self, X: Comparable) -> Sketches:
+        """Learn what the method leaves open, and sketch the training data with it."""
+        arguments = Arguments(None, X=X)
+        method = as_method(self.method or arguments.method)._sketching()
         with Run(self._workers()) as run:
-            if isinstance(method, Fused) and method.attribute_scale is None:
-                if not isinstance(items, Sketches):
-                    batch = items.batch()
-                    return batch.sketch(
-                        replace(method, attribute_scale=batch.attribute_scale()), run
-                    )
-                method = replace(method, attribute_scale=getattr(own, "attribute_scale", None))
-            if isinstance(items, Sketches):
-                common_method([method, own])
-            return sketched(items, method, run)
+            if not (arguments.has_sketches or method._unfitted):
+                return Sketcher(method, {}).all(X, "X", run)
+            (items,) = arguments.built()
+            if not isinstance(items, Sketches):
+                return Sketcher(method._fitted(items.items, items.titles), {}).built(items, run)
+        # Ready sketches keep what was learnt for them.
+        learnt = {name: getattr(items.method, name, None) for name in method._unfitted}
+        common_method([method._with_params(learnt), items.method])
+        return items
 
     def _keep(self, training: Sketches) -> None:
         # It has no rows, but later input must have the same features and be read alike.
         self.method_, self._empty = training.method, training[np.arange(0)]
 
-    def _sketch(self, X: Any) -> Sketches:
+    def _sketch(self, X: Comparable) -> Sketches:
         check_is_fitted(self)
-        method, (_, items) = gather(None, training=self._empty, X=X)
         with Run(self._workers()) as run:
-            sketches = sketched(items, method, run)
-        require_comparable({"the training data": self._empty, "X": sketches})
+            _, sketches = Arguments(None, training=self._empty, X=X).prepared(run)
+        assert isinstance(sketches, Sketches)
         return sketches
 
 
@@ -96,17 +110,17 @@ class DMWEmbedding(_Transformer):
         self.method = method
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: object = None) -> Self:
-        """Settle the method, and check the spaces by sketching them."""
+    def fit(self, X: Comparable, y: object = None) -> Self:
+        """Learn what the method leaves open, check the spaces, and return this estimator."""
         self._keep(self._fit_sketches(X))
         return self
 
-    def transform(self, X: Any) -> Any:
-        """A row for each space."""
+    def transform(self, X: Comparable) -> Vectors:
+        """Return the sketch of each space, as one row."""
         return self._sketch(X).vectors.copy()
 
-    def fit_transform(self, X: Any, y: object = None) -> Any:
-        """The same as ``fit(X).transform(X)``, but sketches ``X`` once."""
+    def fit_transform(self, X: Comparable, y: object = None) -> Vectors:
+        """Return the same as ``fit(X).transform(X)``, but sketches ``X`` once."""
         sketches = self._fit_sketches(X)
         return self.fit(sketches).transform(sketches)
 
@@ -159,21 +173,21 @@ class DMWKernel(_Transformer):
         self.gamma = gamma
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: object = None) -> Self:
-        """Sketch the training spaces, and learn the scale from them."""
+    def fit(self, X: Comparable, y: object = None) -> Self:
+        """Sketch the training spaces, learn the scale from them, and return this estimator."""
         self._fit(X)
         return self
 
-    def transform(self, X: Any) -> Floats:
-        """A row for each space, and a column for each training space."""
+    def transform(self, X: Comparable) -> Floats:
+        """Return the kernel, with a row for each space, and a column for each training space."""
         sketches = self._sketch(X)
         return self._kernel(cdist(sketches, self.sketches_, workers=self._workers()))
 
-    def fit_transform(self, X: Any, y: object = None) -> Floats:
-        """The same as ``fit(X).transform(X)``, with each distance computed once."""
-        return self._kernel(_pairs.square(self._fit(X), len(self.sketches_)))
+    def fit_transform(self, X: Comparable, y: object = None) -> Floats:
+        """Return the same as ``fit(X).transform(X)``, with each distance computed once."""
+        return self._kernel(arrays.square(self._fit(X), len(self.sketches_)))
 
-    def _fit(self, X: Any) -> Floats:
+    def _fit(self, X: Comparable) -> Floats:
         checks.positive("gamma", self.gamma)
         sketches = self._fit_sketches(X)
         if (p := sketches.method.p) > 2:
@@ -181,7 +195,7 @@ class DMWKernel(_Transformer):
         if not len(sketches):
             raise ValueError("X is empty; the kernel needs at least one training space")
         distances = pdist(sketches, workers=self._workers())
-        self.sketches_, self.scale_ = sketches, _pairs.median_scale(distances)
+        self.sketches_, self.scale_ = sketches, median_scale(distances)
         self._n_features_out = len(sketches)
         self._keep(sketches)
         return distances

@@ -10,7 +10,7 @@ use crate::compare::{self, Cell};
 use crate::runtime::{Context, memory};
 use crate::sketch::{Layout, Rows};
 
-/// Read from a `dmw._rows.Rows`.
+/// Read from a `dmw.methods.rows.Rows`.
 #[derive(FromPyObject)]
 pub struct PyRows<'py> {
     dense: PyReadonlyArray2<'py, f32>,

@@ -1,21 +1,33 @@
-//! Methods, and the bound on GW.
+//! Sketching methods, and the bound on GW.
 
-use std::any::Any;
 use std::sync::Arc;
 
 use numpy::{IntoPyArray, PyArray1};
-use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use super::run::{Run, execute};
 use super::sampler::{PySampler, Reals, normalization};
-use super::space::PySpace;
+use super::space::{PySpace, Spaces};
 use crate::bound;
 use crate::runtime::memory;
-use crate::sketch::{self, DirectionLaw, Method, Profile, Sliced, SlicedOptions};
+use crate::sketch::{
+    self, DirectionLaw, Fused, FusedOptions, Method, Profile, Sliced, SlicedOptions,
+};
 
+/// The fields of a `dmw.methods.rows.Rows`, with `dense` flat.
+#[derive(IntoPyObject)]
+struct Arrays<'py> {
+    dense: Bound<'py, PyArray1<f32>>,
+    starts: Bound<'py, PyArray1<i64>>,
+    columns: Bound<'py, PyArray1<i32>>,
+    masses: Bound<'py, PyArray1<f32>>,
+    is_invariant: Bound<'py, PyArray1<bool>>,
+}
+
+/// Each sketching method has a constructor here, and shares everything else.
 #[pyclass(frozen, name = "Method", module = "dmw._core")]
-pub struct PyMethod(pub Arc<dyn Method>);
+pub struct PyMethod(Arc<dyn Method>);
 
 #[pymethods]
 impl PyMethod {
@@ -47,45 +59,55 @@ impl PyMethod {
         normalize: Option<&str>,
         seed: u64,
     ) -> PyResult<Self> {
-        Ok(Self(Arc::new(Profile {
-            p,
-            n_quantiles,
-            n_samples,
-            normalize: normalization(normalize)?,
-            seed,
-        })))
+        let normalize = normalization(normalize)?;
+        Ok(Self(Arc::new(Profile { p, n_quantiles, n_samples, normalize, seed })))
+    }
+
+    #[staticmethod]
+    fn fused(
+        py: Python,
+        structure: &Self,
+        alpha: f64,
+        depth: usize,
+        attribute_scales: Vec<f64>,
+        n_samples: usize,
+        seed: u64,
+    ) -> PyResult<Self> {
+        let options = FusedOptions { alpha, depth, attribute_scales, n_samples, seed };
+        Ok(Self(Arc::new(execute(py, |_| Fused::new(structure.0.clone(), options))?)))
     }
 
     fn segments(&self, py: Python) -> PyResult<Vec<usize>> {
         Ok(execute(py, |_| self.0.layout())?.segments)
     }
 
-    fn projections<'py>(&self, py: Python<'py>, order: usize) -> PyResult<Reals<'py>> {
-        let sliced: Option<&Sliced> = (&*self.0 as &dyn Any).downcast_ref();
-        let sliced = sliced.ok_or_else(|| PyTypeError::new_err("only Sliced has projections"))?;
-        Ok(execute(py, |_| sliced.projections(order))?.into_pyarray(py))
+    fn blocks(&self) -> Vec<usize> {
+        self.0.blocks()
     }
 
-    fn sketch<'py>(
-        &self,
-        py: Python<'py>,
-        spaces: Vec<(Py<PySpace>, u64)>,
-        run: Run,
-    ) -> PyResult<Bound<'py, PyArray1<f32>>> {
-        let spaces: Vec<_> =
-            spaces.iter().map(|(space, stream)| (&space.get().space, *stream)).collect();
-        Ok(run.execute(py, |context| sketch::sketch(&*self.0, &spaces, context))?.into_pyarray(py))
+    fn has_histogram(&self) -> bool {
+        self.0.has_histogram()
     }
 
-    fn terms(
-        &self,
-        py: Python,
-        x: &PySpace,
-        y: &PySpace,
-        stream: u64,
-        run: Run,
-    ) -> PyResult<Vec<f64>> {
-        run.execute(py, |context| self.0.terms([&x.space, &y.space], stream, context))
+    fn directions<'py>(&self, py: Python<'py>) -> Vec<Reals<'py>> {
+        self.0.directions().into_iter().map(|set| set.into_pyarray(py)).collect()
+    }
+
+    fn sketch<'py>(&self, py: Python<'py>, spaces: Spaces, run: Run) -> PyResult<Arrays<'py>> {
+        let spaces = spaces.borrow();
+        let found = run.execute(py, |context| sketch::sketch(&*self.0, &spaces, context))?;
+        Ok(Arrays {
+            dense: found.dense.into_pyarray(py),
+            starts: found.starts.into_pyarray(py),
+            columns: found.columns.into_pyarray(py),
+            masses: found.masses.into_pyarray(py),
+            is_invariant: found.is_invariant.into_pyarray(py),
+        })
+    }
+
+    fn terms(&self, py: Python, pair: Spaces, run: Run) -> PyResult<Vec<f64>> {
+        let pair = pair.borrow();
+        run.execute(py, |context| self.0.terms([pair[0], pair[1]], context))
     }
 }
 
@@ -98,8 +120,8 @@ pub fn gw_lower_bound(
     normalize: Option<&str>,
     run: Run,
 ) -> PyResult<f64> {
-    let normalize = normalization(normalize)?;
-    run.execute(py, |context| bound::gw_lower_bound([&x.space, &y.space], p, normalize, context))
+    let (pair, normalize) = ([&x.0, &y.0], normalization(normalize)?);
+    run.execute(py, |context| bound::gw_lower_bound(pair, p, normalize, context))
 }
 
 /// Refuses sketches that would not fit, before any is made. Untouched memory costs nothing.

@@ -1,7 +1,7 @@
 //! The `dmw._core` extension module. It converts and forwards; `python/dmw/_core.pyi` types it.
 
 mod compare;
-mod fused;
+mod geometry;
 mod graph;
 mod method;
 mod run;
@@ -20,7 +20,7 @@ mod core_module {
     #[pymodule_export]
     use super::compare::{fill_distances, nearest, zeros};
     #[pymodule_export]
-    use super::fused::PyFused;
+    use super::geometry::{PyGeometry, symmetrize};
     #[pymodule_export]
     use super::graph::{PyGraph, index_nodes};
     #[pymodule_export]
@@ -30,7 +30,7 @@ mod core_module {
     #[pymodule_export]
     use super::sampler::PySampler;
     #[pymodule_export]
-    use super::space::{PySpace, fingerprint, symmetrize};
+    use super::space::{PySpace, fingerprint};
     #[pymodule_export]
     use super::text::{parse_lists, parse_table, split_line};
     #[pymodule_export]

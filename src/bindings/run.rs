@@ -14,14 +14,14 @@ thread_local! {
     static WORKERS: Cell<Option<usize>> = const { Cell::new(None) };
 }
 
-/// The settings of one call, read from a `dmw._run.Run`.
+/// The settings of one call, read from a `dmw._base.run.Run`.
 #[derive(Default, FromPyObject)]
 pub struct Run {
     workers: Option<usize>,
     /// Called with the fraction done.
     report: Option<Py<PyAny>>,
-    /// Called with the position of a space that failed, to get its name.
-    describe: Option<Py<PyAny>>,
+    /// The sequence of titles by which errors refer to the call's spaces.
+    titles: Option<Py<PyAny>>,
 }
 
 impl Run {
@@ -47,11 +47,13 @@ impl Run {
     }
 
     fn exception(&self, py: Python, error: Error, prefix: String) -> PyErr {
-        match (error, &self.describe) {
-            (Error::Item { index, source }, Some(describe)) => match describe.call1(py, (index,)) {
-                Ok(name) => self.exception(py, *source, format!("{name}: ")),
-                Err(error) => error,
-            },
+        match (error, &self.titles) {
+            (Error::Item { index, source }, Some(titles)) => {
+                match titles.bind(py).get_item(index) {
+                    Ok(name) => self.exception(py, *source, format!("{name}: ")),
+                    Err(error) => error,
+                }
+            }
             (Error::Foreign(error), _) => match error.downcast::<PyErr>() {
                 Ok(error) => *error,
                 Err(error) => PyRuntimeError::new_err(error.to_string()),

@@ -5,7 +5,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use super::run::{Run, execute};
-use super::space::PySpace;
+use super::space::{PySpace, Spaces};
 use crate::sample::{Normalize, Sampler};
 
 pub type Reals<'py> = Bound<'py, PyArray1<f64>>;
@@ -42,18 +42,17 @@ impl PySampler {
     }
 
     fn vectors<'py>(&self, py: Python<'py>, space: &PySpace, order: usize) -> PyResult<Reals<'py>> {
-        Ok(execute(py, |context| self.0.vectors(&space.space, order, context))?.into_pyarray(py))
+        Ok(execute(py, |context| self.0.vectors(&space.0, order, context))?.into_pyarray(py))
     }
 
     /// For each space and each order, the distinct vectors and their masses.
     fn laws<'py>(
         &self,
         py: Python<'py>,
-        spaces: Vec<(Py<PySpace>, u64)>,
+        spaces: Spaces,
         run: Run,
     ) -> PyResult<Vec<Vec<(Reals<'py>, Reals<'py>)>>> {
-        let spaces: Vec<_> =
-            spaces.iter().map(|(space, stream)| (&space.get().space, *stream)).collect();
+        let spaces = spaces.borrow();
         let laws = run.execute(py, |context| self.0.laws_of_all(&spaces, context))?;
         let convert = |law: crate::sample::Population| {
             (law.vectors.into_pyarray(py), law.masses.into_pyarray(py))

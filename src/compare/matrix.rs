@@ -1,10 +1,9 @@
 //! All the distances between two lists of sketches, or within one.
 
-use super::histograms::Index;
 use super::{add_distances, block_height};
 use crate::Result;
 use crate::runtime::Context;
-use crate::sketch::{Layout, Rows};
+use crate::sketch::{Index, Layout, Rows};
 
 /// The columns in one unit of work.
 const SPAN: usize = 1024;

@@ -2,7 +2,6 @@
 //!
 //! Every function here gives a pair the same bits, whatever else is in the call.
 
-mod histograms;
 mod matrix;
 mod nearest;
 

@@ -6,12 +6,11 @@
 use std::collections::BinaryHeap;
 use std::sync::Mutex;
 
-use super::histograms::Index;
 use super::{WHAT, add_distances, block_height};
 use crate::Result;
 use crate::random::Key;
 use crate::runtime::{Context, lock, memory};
-use crate::sketch::{Layout, Rows};
+use crate::sketch::{Index, Layout, Rows};
 
 /// The entries that one entry of an outline stands for.
 const GROUP: usize = 16;

@@ -5,7 +5,7 @@ use crate::Result;
 use crate::kernels::BATCH;
 use crate::random::Key;
 use crate::runtime::{Context, memory};
-use crate::space::{Urn, View};
+use crate::space::{InverseCdf, View};
 
 /// How tuples are drawn.
 #[derive(Clone, Copy, Debug)]
@@ -33,7 +33,7 @@ impl Sampling {
 /// An endless list of tuples. Each position in a tuple has a stream of its own, so each tuple has
 /// the law of independent points, and a lower order sees the first points of the same tuples.
 pub struct Draws<'a> {
-    urn: &'a Urn,
+    cdf: &'a InverseCdf,
     streams: Streams,
 }
 
@@ -51,27 +51,27 @@ impl<'a> Draws<'a> {
         context: &Context,
     ) -> Result<Self> {
         if sampling.balanced
-            && let Some(urn) = view.canonical_urn(context)?
+            && let Some(cdf) = view.canonical_cdf(context)?
         {
-            return Ok(Self::along(urn, sampling, order));
+            return Ok(Self::along(cdf, sampling, order));
         }
         let key = sampling.own_key(view, context)?;
         let keys = (0..order as u64).map(|position| key.with(position)).collect();
-        Ok(Self { urn: view.listed_urn()?, streams: Streams::Independent(keys) })
+        Ok(Self { cdf: view.listed_cdf()?, streams: Streams::Independent(keys) })
     }
 
-    /// Balanced tuples from an urn whose order owes nothing to how the points were listed.
-    pub fn along(urn: &'a Urn, sampling: Sampling, order: usize) -> Self {
+    /// Balanced tuples along an order that owes nothing to how the points were listed.
+    pub fn along(cdf: &'a InverseCdf, sampling: Sampling, order: usize) -> Self {
         let key = sampling.shared_key();
         let coordinate = |position| Sobol::new(key.with(position as u64), position);
-        Self { urn, streams: Streams::Balanced((0..order).map(coordinate).collect()) }
+        Self { cdf, streams: Streams::Balanced((0..order).map(coordinate).collect()) }
     }
 
     /// The point at one position of each tuple of a batch.
     pub fn column(&self, batch: usize, position: usize) -> [u32; BATCH] {
         match &self.streams {
-            Streams::Independent(keys) => self.urn.pick_all(keys[position].uniforms(batch * BATCH)),
-            Streams::Balanced(sobol) => self.urn.pick_all(sobol[position].batch(batch).into_iter()),
+            Streams::Independent(keys) => self.cdf.pick_all(keys[position].uniforms(batch * BATCH)),
+            Streams::Balanced(sobol) => self.cdf.pick_all(sobol[position].batch(batch).into_iter()),
         }
     }
 

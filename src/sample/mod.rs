@@ -10,10 +10,12 @@ mod tuples;
 
 use std::ops::Range;
 
-pub use draws::{Draws, Sampling};
-pub use population::Population;
-pub use sampler::{Sampler, Samples};
-pub use scale::{Normalize, check_range};
+pub(crate) use draws::Draws;
+pub use draws::Sampling;
+pub(crate) use population::Population;
+pub(crate) use sampler::Sampler;
+pub use scale::Normalize;
+pub(crate) use scale::check_range;
 pub use tuples::{Tuples, tuples};
 
 use crate::Result;
@@ -39,16 +41,16 @@ pub struct Sample<'a> {
 
 enum Source<'a> {
     Stored(Vec<Column>),
-    Streamed(Stream<'a>),
+    Streamed(Streamer<'a>),
 }
 
-struct Stream<'a> {
+struct Streamer<'a> {
     lookup: &'a dyn Lookup,
     draws: Draws<'a>,
     scale: f64,
 }
 
-impl Stream<'_> {
+impl Streamer<'_> {
     /// Fills `out` with the batches from `first` on, and returns their largest entry.
     fn make(&self, first: usize, order: usize, out: &mut [Column]) -> f64 {
         let (mut points, mut distances) = (vec![[0; BATCH]; order], [0.0; BATCH]);
@@ -71,8 +73,8 @@ impl Stream<'_> {
     }
 }
 
-/// How many batches make a handy unit of work.
-pub fn batches_per_job(order: usize) -> usize {
+/// How many batches make one unit of work: 256 columns, which is 64 kB and so stays in cache.
+pub(crate) fn batches_per_job(order: usize) -> usize {
     (256 / pair_count(order)).max(1)
 }
 
@@ -81,16 +83,17 @@ impl<'a> Sample<'a> {
     pub fn draw(
         view: &'a View,
         sampling: Sampling,
-        (count, order): (usize, usize),
+        count: usize,
+        order: usize,
         scale: f64,
         context: &Context,
     ) -> Result<Self> {
         let Some(lookup) = view.geometry().as_lookup() else {
-            let distances = tuples(view, sampling, (count, order), context)?.distances;
+            let distances = tuples(view, sampling, count, order, context)?.distances;
             return Self::of(&distances, order, scale, range(&distances).1 * scale);
         };
         let draws = Draws::new(view, sampling, order, &context.part(0.5))?;
-        let (stream, pairs) = (Stream { lookup, draws, scale }, pair_count(order));
+        let (stream, pairs) = (Streamer { lookup, draws, scale }, pair_count(order));
         if count * pairs > STORE_LIMIT {
             return Ok(Self { count, order, source: Source::Streamed(stream) });
         }
@@ -118,12 +121,12 @@ impl<'a> Sample<'a> {
     }
 
     /// The number of tuples. The last batch is padded.
-    pub fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.count
     }
 
     /// Whether reading it means drawing it again.
-    pub fn is_streamed(&self) -> bool {
+    pub(crate) fn is_streamed(&self) -> bool {
         matches!(self.source, Source::Streamed(_))
     }
 
@@ -152,7 +155,7 @@ impl<'a> Sample<'a> {
     }
 
     /// The columns of some batches, for at least the first `order` points of each tuple.
-    pub fn read<'b>(
+    pub(crate) fn read<'b>(
         &'b self,
         batches: Range<usize>,
         order: usize,
@@ -177,7 +180,7 @@ impl<'a> Sample<'a> {
 }
 
 /// Some batches of a [`Sample`].
-pub struct Reading<'a> {
+pub(crate) struct Reading<'a> {
     /// Their columns.
     pub columns: &'a [Column],
     /// The columns in a batch.

@@ -7,7 +7,7 @@ use crate::error::ensure;
 use crate::kernels::points::{pair_count, row_major};
 use crate::law::{Summarizer, range};
 use crate::runtime::{Context, memory};
-use crate::space::{Space, View, map_spaces};
+use crate::space::{OnStream, Space, View, map_spaces};
 
 /// The sampling parameters that the sliced and the full method share.
 #[derive(Clone, Debug)]
@@ -43,19 +43,12 @@ impl Sampler {
         self.orders.iter().copied().max().unwrap_or(2)
     }
 
-    /// Where `order` stands among the orders.
-    pub fn position_of(&self, order: usize) -> Result<usize> {
-        let (orders, position) = (&self.orders, self.orders.iter().position(|&own| own == order));
-        ensure!(position.is_some(), "order is {order}, but the method's orders are {orders:?}");
-        Ok(position.unwrap_or_default())
-    }
-
     /// Draws `count` tuples. An exact law of order 2 is cut into `pair_blocks` blocks.
     pub fn draw<'a>(
         &self,
         view: &'a View,
-        (count, pair_blocks): (usize, usize),
-        stream: u64,
+        count: usize,
+        pair_blocks: usize,
         context: &Context,
     ) -> Result<Samples<'a>> {
         let (scale, mut list) = (self.normalize.scale(view, context)?, Vec::new());
@@ -70,22 +63,22 @@ impl Sampler {
             list.push(Sample::of(&means, 2, scale, largest)?);
         }
         if self.highest_order() > 2 || list.is_empty() {
-            let sampling = Sampling { balanced: self.balanced, seed: self.seed, stream };
-            list.push(Sample::draw(view, sampling, (count, self.highest_order()), scale, context)?);
+            let sampling =
+                Sampling { balanced: self.balanced, seed: self.seed, stream: view.stream() };
+            list.push(Sample::draw(view, sampling, count, self.highest_order(), scale, context)?);
         }
         Ok(Samples { list })
     }
 
     /// The distance vectors used for one order, with the pairs in row-major order.
     pub fn vectors(&self, space: &Space, order: usize, context: &Context) -> Result<Vec<f64>> {
-        self.position_of(order)?;
-        let view = space.view(&context.part(0.3))?;
+        let view = space.on_stream(0).view(&context.part(0.3))?;
         let mut vectors =
             memory::reserved(self.n_samples.unwrap_or(0) * pair_count(order), "the sample")?;
         let keep = |vector: &[f64], _| vectors.extend(row_major(order).map(|pair| vector[pair]));
         match self.n_samples {
             Some(count) => self
-                .draw(&view, (count, count), 0, context)?
+                .draw(&view, count, count, context)?
                 .of_order(order)
                 .visit(order, context, keep)?,
             None => enumerate(&view, order, self.normalize.scale(&view, context)?, context, keep)?,
@@ -93,32 +86,32 @@ impl Sampler {
         Ok(vectors)
     }
 
-    /// The [`laws`](Self::laws) of many spaces, each on the stream beside it.
+    /// The [`laws`](Self::laws) of many spaces.
     pub fn laws_of_all(
         &self,
-        spaces: &[(&Space, u64)],
+        spaces: &[OnStream],
         context: &Context,
     ) -> Result<Vec<Vec<Population>>> {
+        // Merging takes about 100 ns a vector. The count for every tuple is only a guess.
         let work = 100.0 * (self.n_samples.unwrap_or(1 << 16) * self.orders.len()) as f64;
+        let jobs = spaces.iter().map(|&space| (space, ()));
         map_spaces(
-            spaces.iter().copied(),
+            jobs,
             |_| work,
             context,
-            |space, stream, context| self.laws(&space.view(&context.part(0.1))?, stream, context),
+            |space, (), context| self.laws(&space.view(&context.part(0.1))?, context),
         )
     }
 
     /// For each order, the distinct distance vectors and their masses.
-    pub fn laws(&self, view: &View, stream: u64, context: &Context) -> Result<Vec<Population>> {
+    pub fn laws(&self, view: &View, context: &Context) -> Result<Vec<Population>> {
         let distances = self.n_samples.unwrap_or(0) * pair_count(self.highest_order());
         ensure!(
             distances as f64 <= LIMIT,
             "the sample would hold {distances} distances, past the limit of {LIMIT}; lower n_samples"
         );
-        let samples = self
-            .n_samples
-            .map(|count| self.draw(view, (count, count), stream, context))
-            .transpose()?;
+        let samples =
+            self.n_samples.map(|count| self.draw(view, count, count, context)).transpose()?;
         let scale = self.normalize.scale(view, context)?;
         // The highest order comes first, so that a refusal is immediate.
         let mut by_size: Vec<_> = self.orders.iter().copied().enumerate().collect();

@@ -19,7 +19,7 @@ pub enum Normalize {
 
 impl Normalize {
     /// What to multiply this space's distances by. A space with no extent is left as it is.
-    pub fn scale(self, view: &View, context: &Context) -> Result<f64> {
+    pub(crate) fn scale(self, view: &View, context: &Context) -> Result<f64> {
         let size = match self {
             Self::No => return Ok(1.0),
             Self::Diameter => view.diameter(&context.part(0.3))?,
@@ -35,8 +35,10 @@ impl Normalize {
 /// The mean over a fixed sample, so that it belongs to the space and not to a method.
 fn estimate_mean(view: &View, context: &Context) -> Result<f64> {
     let sampling = Sampling { balanced: true, seed: 0, stream: u64::MAX };
-    let shape = if view.geometry().as_lookup().is_some() { (1 << 18, 2) } else { (4096, 6) };
-    let distances = tuples(view, sampling, shape, context)?.distances;
+    // Where a distance takes a search, one search serves all the pairs of a longer tuple.
+    let (count, order) =
+        if view.geometry().as_lookup().is_some() { (1 << 18, 2) } else { (4096, 6) };
+    let distances = tuples(view, sampling, count, order, context)?.distances;
     Ok(distances.iter().sum::<f64>() / distances.len() as f64)
 }
 

@@ -20,7 +20,12 @@ pub struct Tuples {
 
 impl Tuples {
     /// Finds the distances within each tuple of `order` points.
-    pub fn measure(view: &View, points: Vec<u32>, order: usize, context: &Context) -> Result<Self> {
+    pub(crate) fn measure(
+        view: &View,
+        points: Vec<u32>,
+        order: usize,
+        context: &Context,
+    ) -> Result<Self> {
         let mut distances = memory::zeroed(points.len() / order * pair_count(order), WHAT)?;
         view.geometry().tuples(&points, order, &mut distances, context)?;
         Ok(Self { points, distances })
@@ -31,7 +36,8 @@ impl Tuples {
 pub fn tuples(
     view: &View,
     sampling: Sampling,
-    (count, order): (usize, usize),
+    count: usize,
+    order: usize,
     context: &Context,
 ) -> Result<Tuples> {
     let total = count * pair_count(order);
@@ -42,7 +48,7 @@ pub fn tuples(
     );
     let rows = pools::row_count(count, order);
     if view.geometry().prefers_rows(count, order, rows, &context.part(0.2))? {
-        return pools::tuples(view, sampling, (count, order), context);
+        return pools::tuples(view, sampling, count, order, context);
     }
     let points = Draws::new(view, sampling, order, &context.part(0.0))?.tuples(count, order)?;
     Tuples::measure(view, points, order, context)

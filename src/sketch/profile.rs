@@ -7,7 +7,7 @@
 
 use std::sync::Mutex;
 
-use super::{Layout, Method};
+use super::{Layout, Method, Written};
 use crate::Result;
 use crate::error::ensure;
 use crate::law::{Summarizer, range};
@@ -37,8 +37,8 @@ pub struct Profile {
 
 impl Profile {
     /// The Q × Q block means, unscaled.
-    pub(crate) fn entries(&self, view: &View, stream: u64, context: &Context) -> Result<Vec<f64>> {
-        let (sources, source_masses) = self.sources(view, stream, &context.part(0.05))?;
+    pub(crate) fn entries(&self, view: &View, context: &Context) -> Result<Vec<f64>> {
+        let (sources, source_masses) = self.sources(view, &context.part(0.05))?;
         let (masses, blocks) = (view.measure().masses()?, self.n_quantiles);
         let columns = Mutex::new(memory::zeroed(blocks * sources.len(), WHAT)?);
         let spare = Mutex::new(Vec::<(Summarizer, Vec<f64>)>::new());
@@ -62,24 +62,35 @@ impl Profile {
         Ok(entries)
     }
 
+    /// How many rows are read from a space in which `len` points have mass.
+    fn row_count(&self, len: usize) -> usize {
+        self.n_samples.map_or(len, |count| count.min(len))
+    }
+
+    /// Whether the row of every point that has mass is read, so that none is drawn.
+    fn reads_every_row(&self, view: &View) -> bool {
+        let len = view.measure().support_len();
+        self.row_count(len) == len
+    }
+
     /// The points whose rows are read, and their masses.
-    fn sources(&self, view: &View, stream: u64, context: &Context) -> Result<(Vec<u32>, Vec<f64>)> {
+    fn sources(&self, view: &View, context: &Context) -> Result<(Vec<u32>, Vec<f64>)> {
         let (measure, len) = (view.measure(), view.measure().support_len());
-        let rows = self.n_samples.map_or(len, |count| count.min(len));
+        let rows = self.row_count(len);
         let points = view.geometry().point_count();
         ensure!(
             rows as f64 * points as f64 <= LIMIT,
             "Profile would read {rows} rows of {points} distances, past the limit of {LIMIT:e}; \
              lower n_samples, or use Sliced"
         );
-        if rows == len {
+        if self.reads_every_row(view) {
             return Ok(measure
                 .support()?
                 .into_iter()
                 .map(|point| (point, measure.mass(point)))
                 .unzip());
         }
-        let sampling = Sampling { balanced: true, seed: self.seed, stream };
+        let sampling = Sampling { balanced: true, seed: self.seed, stream: view.stream() };
         let mut drawn = Draws::new(view, sampling, 1, context)?.tuples(rows, 1)?;
         drawn.sort_unstable();
         Ok(drawn.chunk_by(u32::eq).map(|repeats| (repeats[0], repeats.len() as f64)).unzip())
@@ -91,14 +102,19 @@ impl Method for Profile {
         Ok(Layout { p: self.p, segments: vec![self.n_quantiles.pow(2)] })
     }
 
+    fn blocks(&self) -> Vec<usize> {
+        vec![self.n_quantiles]
+    }
+
     fn work(&self, space: &Space) -> f64 {
         let len = space.geometry().point_count();
-        let rows = self.n_samples.map_or(len, |count| count.min(len));
+        let rows = self.row_count(len);
+        // Summarising takes about 5 ns a distance.
         rows as f64 * (space.geometry().row_cost() + 5.0 * len as f64)
     }
 
-    fn write(&self, view: &View, stream: u64, out: &mut [f32], context: &Context) -> Result<()> {
-        let entries = self.entries(view, stream, &context.part(0.9))?;
+    fn write(&self, view: &View, out: &mut [f32], context: &Context) -> Result<Written> {
+        let entries = self.entries(view, &context.part(0.9))?;
         let scale = self.normalize.scale(view, context)?;
         // Entries are also tiny when one point has nearly all the mass, which is no fault.
         let largest = range(&entries).1 * scale;
@@ -107,6 +123,7 @@ impl Method for Profile {
         }
         let factor = scale * (entries.len() as f64).powf(-self.p.recip());
         out.iter_mut().zip(entries).for_each(|(slot, entry)| *slot = (entry * factor) as f32);
-        Ok(())
+        let is_invariant = self.reads_every_row(view) || view.is_ordered();
+        Ok(Written { is_invariant, ..Written::default() })
     }
 }

@@ -15,13 +15,24 @@ use crate::runtime::{Context, memory};
 const WHAT: &str = "the diameter";
 
 /// The work, in nanoseconds, after which the best pair so far is taken as an estimate.
-pub const BUDGET: f64 = 1e9;
+const BUDGET: f64 = 1e9;
 
 /// The most points in a cloud or an oracle. Pruning holds 28 bytes for each.
 const POINT_LIMIT: usize = 200_000_000;
 
 /// Rounds that are run even with no budget left. The first alone gives half the diameter.
 const MIN_ROUNDS: usize = 4;
+
+/// The nanoseconds that updating one candidate's bounds takes.
+const UPDATE_COST: f64 = 3.0;
+
+#[derive(Clone, Copy)]
+struct Bounds {
+    /// The distance to the farthest source so far.
+    low: f64,
+    /// No pair of this candidate and another is longer.
+    high: f64,
+}
 
 struct Pruning {
     best: f64,
@@ -37,8 +48,8 @@ impl Pruning {
         mut measure: impl FnMut(u32, &[u32], &mut [f64]) -> Result<f64>,
     ) -> Result<()> {
         let mut distances = memory::zeroed(candidates.len(), WHAT)?;
-        // For each candidate: the farthest source so far, and a bound on its longest open pair.
-        let mut bounds = memory::filled(candidates.len(), (0.0, f64::INFINITY), WHAT)?;
+        let unknown = Bounds { low: 0.0, high: f64::INFINITY };
+        let mut bounds = memory::filled(candidates.len(), unknown, WHAT)?;
         let mut source = 0;
         for round in 0_usize.. {
             if candidates.len() < 2 || (round >= MIN_ROUNDS && self.budget < 0.0) {
@@ -46,13 +57,13 @@ impl Pruning {
             }
             let distances = &mut distances[..candidates.len()];
             self.budget -= measure(candidates[source], &candidates, distances)?;
-            self.budget -= 3.0 * candidates.len() as f64;
+            self.budget -= UPDATE_COST * candidates.len() as f64;
             let reach = range(distances).1;
             self.best = self.best.max(reach);
 
             let (previous, mut kept, mut top_score) = (source, 0, f64::NEG_INFINITY);
             for (index, &distance) in distances.iter().enumerate() {
-                let (low, high) = bounds[index];
+                let Bounds { low, high } = bounds[index];
                 let (low, high) = (greater(low, distance), lesser(high, distance + reach));
                 if high > self.best && index != previous {
                     // Two peripheral sources come first: the centre lies between them.
@@ -64,7 +75,7 @@ impl Pruning {
                     if score > top_score {
                         (source, top_score) = (kept, score);
                     }
-                    (candidates[kept], bounds[kept]) = (candidates[index], (low, high));
+                    (candidates[kept], bounds[kept]) = (candidates[index], Bounds { low, high });
                     kept += 1;
                 }
             }
@@ -75,7 +86,7 @@ impl Pruning {
 }
 
 /// For a geometry in which the cost of distances is proportional to their number.
-pub(super) fn of_points(geometry: &(impl Geometry + ?Sized), context: &Context) -> Result<f64> {
+pub(super) fn of_points(geometry: &dyn Geometry, context: &Context) -> Result<f64> {
     const BATCH: usize = 1 << 16;
     let len = geometry.point_count();
     ensure!(len <= POINT_LIMIT, "it has {len} points; the diameter is limited to {POINT_LIMIT}");

@@ -1,17 +1,25 @@
 //! The one trait behind every kind of space.
 
-use std::any::Any;
 use std::sync::Mutex;
 
-use super::{Law, Measure, Table, diameter};
+use super::{Measure, Table};
 use crate::Result;
-pub use crate::graph::RowVisitor;
+use crate::graph::{Graph, RowVisitor};
 use crate::kernels::points::Query;
 use crate::random::Key;
 use crate::runtime::{Context, lock, memory};
 
+/// A weighted law on the line, in no particular order.
+#[derive(Clone, Default)]
+pub struct Law {
+    /// Where the atoms are.
+    pub values: Vec<f64>,
+    /// Their relative masses.
+    pub masses: Vec<f64>,
+}
+
 /// Exact distances between the points `0..point_count()`, asked for in batches.
-pub trait Geometry: Any + Send + Sync {
+pub trait Geometry: Send + Sync {
     /// The number of points, at least 1.
     fn point_count(&self) -> usize;
 
@@ -38,9 +46,14 @@ pub trait Geometry: Any + Send + Sync {
         matrix_from_rows(self, context)
     }
 
-    /// The largest distance, or past [`diameter::BUDGET`] an estimate that is at least half of it.
-    fn diameter(&self, context: &Context) -> Result<f64> {
-        diameter::of_points(self, context)
+    /// The graph whose paths give the distances, if there is one.
+    fn graph(&self) -> Option<&Graph> {
+        None
+    }
+
+    /// The largest distance, if this geometry has a way of its own to find it.
+    fn diameter(&self, _: &Context) -> Result<Option<f64>> {
+        Ok(None)
     }
 
     /// A table of all distances, if this geometry is slow to ask and small enough.
@@ -75,6 +88,11 @@ pub trait Lookup: Geometry {
     /// Writes the distances that `query` asks for.
     fn answer(&self, query: Query, out: &mut [f64]);
 
+    /// Whether every distance is stored, so that reading them all costs no more than making it did.
+    fn is_stored(&self) -> bool {
+        false
+    }
+
     /// Whether the points are few enough to be given a canonical order.
     fn can_order(&self) -> bool;
 
@@ -104,8 +122,10 @@ pub(super) fn look_up_tuples(
     out: &mut [f64],
     context: &Context,
 ) -> Result<()> {
+    /// The distances in one unit of work, which then takes some tens of microseconds.
+    const BATCH: usize = 8192;
     let pairs = out.len() / (points.len() / order).max(1);
-    let (work, batch) = (out.len() as f64 * pair_cost(lookup), 8192usize.div_ceil(pairs.max(1)));
+    let (work, batch) = (out.len() as f64 * pair_cost(lookup), BATCH.div_ceil(pairs.max(1)));
     let batches = points.chunks(batch * order).zip(out.chunks_mut(batch * pairs.max(1)));
     context.for_each(work, batches, |(points, out), _| {
         lookup.answer(Query::Tuples { points, order }, out);
@@ -120,8 +140,10 @@ pub(super) fn look_up_rows(
     context: &Context,
     visit: RowVisitor,
 ) -> Result<()> {
+    /// The least work, in nanoseconds, that is worth a trip to the queue.
+    const BATCH_WORK: f64 = 20e3;
     let row = || memory::zeroed(lookup.point_count(), "a row of distances");
-    let batch = (20e3 / lookup.row_cost()).ceil() as usize;
+    let batch = (BATCH_WORK / lookup.row_cost()).ceil() as usize;
     let (work, batches) = (2.0 * sources.len() as f64 * lookup.row_cost(), sources.chunks(batch));
     context.for_each_with(work, batches.enumerate(), row, |row, (index, sources), _| {
         for (position, &source) in (index * batch..).zip(sources) {

@@ -54,13 +54,7 @@ impl Measure {
 }
 
 /// Turns uniform numbers into points: the inverse distribution function along a sequence of points.
-///
-/// ```
-/// use dmw::space::{Measure, Urn};
-/// let urn = Urn::new(&Measure::new(3, Some(&[1.0, 0.0, 3.0])).unwrap(), None).unwrap();
-/// assert_eq!([0, u64::MAX / 5, u64::MAX / 3, u64::MAX].map(|u| urn.pick(u)), [0, 0, 2, 2]);
-/// ```
-pub struct Urn {
+pub struct InverseCdf {
     len: usize,
     /// `None` stands for `0..len`.
     sequence: Option<Vec<u32>>,
@@ -70,7 +64,7 @@ pub struct Urn {
     guide: Vec<u32>,
 }
 
-impl Urn {
+impl InverseCdf {
     /// Draws by `measure` along `sequence`, which lists its support, or along the points as given.
     pub fn new(measure: &Measure, sequence: Option<Vec<u32>>) -> Result<Self> {
         if measure.uneven().is_none() {
@@ -86,7 +80,7 @@ impl Urn {
         let ends = memory::collected(masses.map(end), WHAT)?;
         let mut guide = memory::reserved(len, WHAT)?;
         for (&end, position) in ends.iter().zip(0..) {
-            guide.resize(stretch(end, len) + 1, position);
+            guide.resize(index_below(end, len) + 1, position);
         }
         Ok(Self { len, sequence: Some(sequence), ends, guide })
     }
@@ -102,10 +96,10 @@ impl Urn {
         let mut picks = [0; N];
         let slots = picks.iter_mut().zip(uniforms);
         if self.guide.is_empty() {
-            slots.for_each(|(pick, uniform)| *pick = stretch(uniform, self.len) as u32);
+            slots.for_each(|(pick, uniform)| *pick = index_below(uniform, self.len) as u32);
         } else {
             for (pick, uniform) in slots {
-                *pick = self.guide[stretch(uniform, self.len)];
+                *pick = self.guide[index_below(uniform, self.len)];
                 // The first step is taken about half the time, so it does not branch.
                 *pick += u32::from(self.ends[*pick as usize] < uniform);
                 while self.ends[*pick as usize] < uniform {
@@ -120,8 +114,19 @@ impl Urn {
     }
 }
 
-/// Which of `count` equal stretches a fraction of 2⁶⁴ falls in.
+/// A uniform integer below `count`, from a uniform fraction of 2⁶⁴.
 #[inline]
-pub fn stretch(uniform: u64, count: usize) -> usize {
+pub fn index_below(uniform: u64, count: usize) -> usize {
     ((u128::from(uniform) * count as u128) >> 64) as usize
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn points_are_picked_in_proportion_to_their_masses() {
+        let cdf = InverseCdf::new(&Measure::new(3, Some(&[1.0, 0.0, 3.0])).unwrap(), None).unwrap();
+        assert_eq!([0, u64::MAX / 5, u64::MAX / 3, u64::MAX].map(|u| cdf.pick(u)), [0, 0, 2, 2]);
+    }
 }

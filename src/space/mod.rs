@@ -1,31 +1,32 @@
-//! Metric measure spaces: a [`Geometry`] and a [`Measure`].
+//! Metric measure spaces: a [`Geometry`], a measure, and perhaps features.
 
-pub mod diameter;
+mod diameter;
+mod features;
 mod geometry;
 mod measure;
 mod network;
 mod oracle;
-pub mod ordering;
+pub(crate) mod ordering;
 mod points;
 mod symmetry;
 mod table;
 mod view;
 
-use std::any::Any;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-pub use geometry::{Geometry, Lookup, RowVisitor, pair_cost};
-pub use measure::{Measure, Urn, stretch};
+pub(crate) use features::Features;
+pub use geometry::Geometry;
+pub(crate) use geometry::{Law, Lookup, pair_cost};
+pub(crate) use measure::{InverseCdf, Measure, index_below};
 pub use network::Network;
-pub use oracle::{Callback, Oracle};
+pub(crate) use oracle::Oracle;
 pub use points::Points;
-pub use symmetry::symmetrize;
+pub(crate) use symmetry::symmetrize;
 pub use table::Table;
-pub use view::View;
+pub(crate) use view::View;
 
 use crate::Result;
-use crate::graph::Graph;
 use crate::random::Key;
 use crate::runtime::{Context, Task, cached};
 
@@ -39,23 +40,21 @@ static KEPT_TABLE_BYTES: AtomicUsize = AtomicUsize::new(0);
 pub struct Space {
     geometry: Arc<dyn Geometry>,
     measure: Measure,
+    features: Features,
     table: OnceLock<KeptTable>,
     fingerprint: OnceLock<Key>,
     diameter: OnceLock<f64>,
     mean: OnceLock<f64>,
-    is_ordered: OnceLock<()>,
-    listed_urn: OnceLock<Urn>,
-    canonical_urn: OnceLock<Option<Urn>>,
+    listed_cdf: OnceLock<InverseCdf>,
+    canonical_cdf: OnceLock<Option<InverseCdf>>,
     histogram: OnceLock<Option<Law>>,
 }
 
-/// A weighted law on the line, in no particular order.
-#[derive(Clone, Default)]
-pub struct Law {
-    /// Where the atoms are.
-    pub values: Vec<f64>,
-    /// Their relative masses.
-    pub masses: Vec<f64>,
+/// A space, and the random stream that it is sampled on. Different streams are independent.
+#[derive(Clone, Copy)]
+pub struct OnStream<'a> {
+    space: &'a Space,
+    stream: u64,
 }
 
 struct KeptTable(Arc<Table>);
@@ -76,65 +75,54 @@ impl Drop for KeptTable {
 
 impl Space {
     /// Puts `masses`, or else the uniform measure, on a geometry.
-    pub fn new(geometry: impl Geometry, masses: Option<&[f64]>) -> Result<Self> {
+    pub fn new(geometry: Arc<dyn Geometry>, masses: Option<&[f64]>) -> Result<Self> {
         Ok(Self {
             measure: Measure::new(geometry.point_count(), masses)?,
-            geometry: Arc::new(geometry),
+            geometry,
+            features: Features::default(),
             table: OnceLock::new(),
             fingerprint: OnceLock::new(),
             diameter: OnceLock::new(),
             mean: OnceLock::new(),
-            is_ordered: OnceLock::new(),
-            listed_urn: OnceLock::new(),
-            canonical_urn: OnceLock::new(),
+            listed_cdf: OnceLock::new(),
+            canonical_cdf: OnceLock::new(),
             histogram: OnceLock::new(),
         })
     }
 
+    /// The same space, with labels or attributes.
+    pub(crate) fn with_features(self, features: Features) -> Self {
+        Self { features, ..self }
+    }
+
+    /// The space, to be sampled on one stream.
+    pub fn on_stream(&self, stream: u64) -> OnStream<'_> {
+        OnStream { space: self, stream }
+    }
+
     /// The geometry as it was given.
-    pub fn geometry(&self) -> &dyn Geometry {
+    pub(crate) fn geometry(&self) -> &dyn Geometry {
         &*self.geometry
     }
 
-    /// The graph whose paths give the distances, if there is one.
-    pub fn graph(&self) -> Option<&Graph> {
-        let network: Option<&Network> = (self.geometry() as &dyn Any).downcast_ref();
-        network.map(|network| network.paths().graph())
-    }
-
-    /// The measure.
-    pub fn measure(&self) -> &Measure {
+    pub(crate) fn measure(&self) -> &Measure {
         &self.measure
     }
 
-    /// Readies the space for many queries, by tabulating it if it is small and slow.
-    pub fn view(&self, context: &Context) -> Result<View<'_>> {
-        if let Some(kept) = self.table.get() {
-            return Ok(View::new(self, kept.0.clone()));
-        }
-        let Some(table) = self.geometry.tabulate(context)?.map(Arc::new) else {
-            return Ok(View::new(self, self.geometry.clone()));
-        };
-        if let Some(kept) = KeptTable::within_budget(&table) {
-            self.table.get_or_init(|| kept);
-        }
-        Ok(View::new(self, table))
+    pub(crate) fn features(&self) -> &Features {
+        &self.features
     }
 
-    /// The largest distance between two points, with or without mass. See [`Geometry::diameter`].
-    pub fn diameter(&self, context: &Context) -> Result<f64> {
-        self.diameter
-            .get()
-            .map_or_else(|| self.view(context)?.diameter(context), |&known| Ok(known))
-    }
-
-    /// Whether it has been given a canonical order.
-    pub fn is_ordered(&self) -> bool {
-        self.is_ordered.get().is_some()
+    /// See [`View::diameter`].
+    pub(crate) fn diameter(&self, context: &Context) -> Result<f64> {
+        match self.diameter.get() {
+            Some(&known) => Ok(known),
+            None => self.on_stream(0).view(context)?.diameter(context),
+        }
     }
 
     /// A hash of the geometry and the measure.
-    pub fn fingerprint(&self, context: &Context) -> Result<Key> {
+    pub(crate) fn fingerprint(&self, context: &Context) -> Result<Key> {
         let masses = self.measure.uneven().unwrap_or_default();
         cached(&self.fingerprint, || Ok(self.geometry.fingerprint(context)?.hashing(masses)))
             .copied()
@@ -142,27 +130,60 @@ impl Space {
 
     /// The rough cost in nanoseconds of whatever the space needs before it can be sampled.
     fn setup_work(&self) -> f64 {
+        /// A table, an order or an index costs about as much as this many rows, at the most.
+        const SETUP_ROWS: usize = 300;
         let is_fast = self.table.get().is_some() || self.geometry.as_lookup().is_some();
-        let is_known = self.canonical_urn.get().is_some() || self.fingerprint.get().is_some();
-        let rows = if is_fast && is_known { 0 } else { self.geometry.point_count().min(300) };
-        rows as f64 * self.geometry.row_cost()
+        let is_known = self.canonical_cdf.get().is_some() || self.fingerprint.get().is_some();
+        if is_fast && is_known {
+            return 0.0;
+        }
+        self.geometry.point_count().min(SETUP_ROWS) as f64 * self.geometry.row_cost()
+    }
+}
+
+impl<'a> OnStream<'a> {
+    /// Readies the space for many queries, by tabulating it if it is small and slow.
+    pub fn view(self, context: &Context) -> Result<View<'a>> {
+        let Self { space, stream } = self;
+        if let Some(kept) = space.table.get() {
+            return Ok(View::new(space, kept.0.clone(), stream));
+        }
+        let Some(table) = space.geometry.tabulate(context)?.map(Arc::new) else {
+            return Ok(View::new(space, space.geometry.clone(), stream));
+        };
+        if let Some(kept) = KeptTable::within_budget(&table) {
+            space.table.get_or_init(|| kept);
+        }
+        Ok(View::new(space, table, stream))
     }
 }
 
 /// The results of `body` on each space and the item beside it, scheduled by cost. `work` is the
 /// cost of a space once it is ready. An error names the position of its space.
-pub fn map_spaces<'a, T: Send, U: Send>(
-    jobs: impl Iterator<Item = (&'a Space, T)>,
+pub(crate) fn map_spaces<'a, T: Send, U: Send>(
+    jobs: impl Iterator<Item = (OnStream<'a>, T)>,
     work: impl Fn(&Space) -> f64,
     context: &Context,
-    body: impl Fn(&'a Space, T, &Context) -> Result<U> + Sync,
+    body: impl Fn(OnStream<'a>, T, &Context) -> Result<U> + Sync,
 ) -> Result<Vec<U>> {
-    let tasks = jobs.enumerate().map(|(index, (space, item))| Task {
-        item: (index, space, item),
-        work: work(space) + space.setup_work(),
-        pinned: space.geometry.is_foreign(),
+    let tasks = jobs.enumerate().map(|(index, (job, item))| Task {
+        item: (index, job, item),
+        work: work(job.space) + job.space.setup_work(),
+        pinned: job.space.geometry.is_foreign(),
     });
-    context.schedule(tasks.collect(), |(index, space, item), context| {
-        body(space, item, context).map_err(|error| error.in_item(index))
+    context.schedule(tasks.collect(), |(index, job, item), context| {
+        body(job, item, context).map_err(|error| error.in_item(index))
     })
+}
+
+/// [`map_spaces`] for two spaces. `body` is told which side, 0 or 1, it works on.
+pub(crate) fn on_both<T: Send>(
+    pair: [OnStream; 2],
+    work: impl Fn(&Space) -> f64,
+    context: &Context,
+    body: impl Fn(usize, &Context) -> Result<T> + Sync,
+) -> Result<[T; 2]> {
+    let jobs = pair.into_iter().zip(0..);
+    let results = map_spaces(jobs, work, context, |_, side, context| body(side, context))?;
+    Ok(results.try_into().unwrap_or_else(|_| unreachable!("one result a task")))
 }

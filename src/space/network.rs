@@ -2,16 +2,19 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::geometry::{Geometry, RowVisitor, matrix_from_rows};
+use super::geometry::{Geometry, matrix_from_rows};
 use super::symmetry::mirror;
 use super::{Table, diameter};
 use crate::Result;
-use crate::graph::{Paths, UNREACHED};
+use crate::graph::{Graph, Paths, RowVisitor, UNREACHED};
 use crate::random::Key;
 use crate::runtime::{Context, cached, lock};
 
-/// The most nodes for which all distances are tabulated, with equal and with unequal lengths.
-const TABLE_LIMITS: (usize, usize) = (4096, 2048);
+/// The most nodes for which all hops are tabulated: 16 MB at a byte each.
+const HOP_TABLE_LIMIT: usize = 4096;
+
+/// The same where edges differ in length: 32 MB at eight bytes each.
+const LENGTH_TABLE_LIMIT: usize = 2048;
 
 /// Unreachable pairs are put *far*: at the largest finite distance plus the longest edge of a
 /// minimum spanning forest, or at 2 if there is no edge.
@@ -27,7 +30,7 @@ impl Network {
     }
 
     /// The graph.
-    pub fn paths(&self) -> &Paths {
+    pub(crate) fn paths(&self) -> &Paths {
         &self.paths
     }
 
@@ -101,17 +104,22 @@ impl Geometry for Network {
         Ok(matrix)
     }
 
-    fn diameter(&self, context: &Context) -> Result<f64> {
-        let units = match self.is_connected() {
-            true => diameter::of_components(&self.paths, context)?,
-            false => self.far(context)?,
+    fn graph(&self) -> Option<&Graph> {
+        Some(self.paths.graph())
+    }
+
+    fn diameter(&self, context: &Context) -> Result<Option<f64>> {
+        let units = if self.is_connected() {
+            diameter::of_components(&self.paths, context)?
+        } else {
+            self.far(context)?
         };
-        Ok(units * self.paths.graph().unit())
+        Ok(Some(units * self.paths.graph().unit()))
     }
 
     fn tabulate(&self, context: &Context) -> Result<Option<Table>> {
         let (graph, len) = (self.paths.graph(), self.point_count());
-        if len > if graph.is_weighted() { TABLE_LIMITS.1 } else { TABLE_LIMITS.0 } {
+        if len > if graph.is_weighted() { LENGTH_TABLE_LIMIT } else { HOP_TABLE_LIMIT } {
             return Ok(None);
         }
         let Some(mut hops) = self.paths.hop_table(context)? else {
@@ -133,6 +141,7 @@ impl Geometry for Network {
     ) -> Result<bool> {
         let distinct = self.point_count().min(count * (order - 1));
         let (_, cost) = self.paths.plan(count, order, distinct, context)?;
+        // Pooled tuples are a little noisier than independent ones, so they must save half the cost.
         Ok(2.0 * sources as f64 * self.row_cost() < cost)
     }
 }
@@ -140,7 +149,7 @@ impl Geometry for Network {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::graph::{Graph, Strategy};
+    use crate::graph::Strategy;
     use crate::runtime::unwatched;
 
     /// The strategy for 512 tuples of 4 points, unless 169 pooled rows are preferred.

@@ -1,11 +1,12 @@
 //! Distances that the caller's own function computes.
 
 use super::Table;
-use super::geometry::{Geometry, RowVisitor};
-use super::measure::stretch;
+use super::geometry::Geometry;
+use super::measure::index_below;
 use super::symmetry::Symmetry;
 use crate::Result;
 use crate::error::{ensure, ensure_magnitude, ensure_non_negative};
+use crate::graph::RowVisitor;
 use crate::kernels::points::{pair_count, pairs};
 use crate::random::Key;
 use crate::runtime::{Context, memory};
@@ -66,7 +67,7 @@ impl Geometry for Oracle {
     /// Hashes a fixed probe, which also catches a function that is plainly not a distance.
     fn fingerprint(&self, context: &Context) -> Result<Key> {
         let ends: Vec<_> =
-            Key(0).uniforms(0).take(256).map(|u| stretch(u, self.len) as u32).collect();
+            Key(0).uniforms(0).take(256).map(|u| index_below(u, self.len) as u32).collect();
         let ends = ends.as_chunks::<2>().0;
         let mut probe = vec![0.0; 3 * ends.len()];
         self.ask(ends.iter().flat_map(|&[a, b]| [(a, b), (b, a), (a, a)]), &mut probe, context)?;
@@ -80,6 +81,7 @@ impl Geometry for Oracle {
     }
 
     fn row_cost(&self) -> f64 {
+        // A guess at the nanoseconds that a vectorised Python function takes for a pair.
         50.0 * self.len as f64
     }
 

@@ -1,17 +1,24 @@
 //! A cloud of points with coordinates.
 
 use super::Measure;
-use super::geometry::{Geometry, Lookup, RowVisitor, look_up_rows, look_up_tuples};
+use super::geometry::{Geometry, Lookup, look_up_rows, look_up_tuples};
 use crate::Result;
 use crate::error::{ensure, ensure_magnitude};
+use crate::graph::RowVisitor;
 use crate::kernels::Level;
 use crate::kernels::points::{self, Norm, Query};
 use crate::law::greater;
 use crate::random::Key;
 use crate::runtime::Context;
 
-/// The most points, and the most coordinates in all, that get a canonical order.
-const ORDER_LIMITS: (usize, usize) = (1 << 17, 1 << 24);
+/// The most points that get a canonical order. Past it, ordering takes longer than many sketches.
+const ORDER_POINT_LIMIT: usize = 1 << 17;
+
+/// The same for their coordinates in all, which each halving of the curve reads again.
+const ORDER_COORDINATE_LIMIT: usize = 1 << 24;
+
+/// The most points for which all pairs are read to rank them, under a norm that is not Euclidean.
+const EXACT_SPREAD_LIMIT: usize = 512;
 
 /// Distances are computed from the coordinates when they are needed, and never stored.
 pub struct Points {
@@ -34,9 +41,12 @@ impl Points {
         Ok(Self { coordinates, dimension, norm })
     }
 
-    /// The arguments of [`new`](Self::new).
-    pub fn parts(&self) -> (&[f64], usize, Norm) {
-        (&self.coordinates, self.dimension, self.norm)
+    pub(crate) fn coordinates(&self) -> &[f64] {
+        &self.coordinates
+    }
+
+    pub(crate) fn norm(&self) -> Norm {
+        self.norm
     }
 }
 
@@ -50,6 +60,7 @@ impl Geometry for Points {
     }
 
     fn row_cost(&self) -> f64 {
+        // In nanoseconds: an arc tangent or a square root, and four coordinates at a time.
         let finish = if self.norm == Norm::Angle { 15.0 } else { 1.5 };
         self.point_count() as f64 * (finish + 0.25 * self.dimension as f64)
     }
@@ -79,7 +90,7 @@ impl Lookup for Points {
     }
 
     fn can_order(&self) -> bool {
-        self.point_count() <= ORDER_LIMITS.0 && self.coordinates.len() <= ORDER_LIMITS.1
+        self.point_count() <= ORDER_POINT_LIMIT && self.coordinates.len() <= ORDER_COORDINATE_LIMIT
     }
 
     /// The mean squared Euclidean distance is the squared distance to the centroid plus its mean.
@@ -87,7 +98,7 @@ impl Lookup for Points {
     /// It also serves large clouds under the other norms, since every isometry of those is a
     /// Euclidean one. Small clouds pay for the true value, and so agree with their own matrices.
     fn spreads(&self, measure: &Measure) -> Option<Vec<f64>> {
-        if self.norm != Norm::Euclidean && self.point_count() <= 512 {
+        if self.norm != Norm::Euclidean && self.point_count() <= EXACT_SPREAD_LIMIT {
             return None;
         }
         let points = || self.coordinates.chunks_exact(self.dimension);

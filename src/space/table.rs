@@ -2,10 +2,11 @@
 
 use bytemuck::Pod;
 
-use super::geometry::{Geometry, Lookup, RowVisitor, look_up_rows, look_up_tuples};
+use super::geometry::{Geometry, Lookup, look_up_rows, look_up_tuples};
 use super::symmetry::{BAND, Symmetry, mirror};
 use super::{Law, Measure};
 use crate::error::{ensure, ensure_magnitude, ensure_non_negative, spelled};
+use crate::graph::RowVisitor;
 use crate::kernels::points::Query;
 use crate::law::{greater, lesser};
 use crate::random::Key;
@@ -131,7 +132,7 @@ impl Table {
         let bins = cells.iter().copied().max().map_or(0, Into::into) + 1;
         let mut counts = vec![[0.0; COPIES]; bins];
         for (index, (row, own)) in cells.chunks_exact(self.len).zip(masses).enumerate() {
-            context.check_at(64 * index + 63)?;
+            context.check_every(64, index)?;
             let (row, masses) =
                 (row[..index].as_chunks::<COPIES>(), masses[..index].as_chunks::<COPIES>());
             let mut add = |row: &[T], masses: &[f64]| {
@@ -218,13 +219,13 @@ impl Geometry for Table {
         look_up_rows(self, sources, context, visit)
     }
 
-    fn diameter(&self, _: &Context) -> Result<f64> {
-        Ok(self.unit
-            * match &self.cells {
-                Cells::Bytes(cells) => cells.iter().copied().max().map_or(0.0, f64::from),
-                Cells::Words(cells) => cells.iter().copied().max().map_or(0.0, f64::from),
-                Cells::Reals(cells) => law::range(cells).1,
-            })
+    fn diameter(&self, _: &Context) -> Result<Option<f64>> {
+        let largest = match &self.cells {
+            Cells::Bytes(cells) => cells.iter().copied().max().map_or(0.0, f64::from),
+            Cells::Words(cells) => cells.iter().copied().max().map_or(0.0, f64::from),
+            Cells::Reals(cells) => law::range(cells).1,
+        };
+        Ok(Some(self.unit * largest))
     }
 
     fn as_lookup(&self) -> Option<&dyn Lookup> {
@@ -235,6 +236,10 @@ impl Geometry for Table {
 impl Lookup for Table {
     fn answer(&self, query: Query, out: &mut [f64]) {
         with_cells!(self, cells => self.answer_from(cells, query, out));
+    }
+
+    fn is_stored(&self) -> bool {
+        true
     }
 
     fn can_order(&self) -> bool {

@@ -1,10 +1,10 @@
 //! A space that is ready for queries, and the quantities that belong to it.
 
-use std::any::Any;
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex};
 
-use super::{Geometry, Law, Measure, Space, Table, Urn, ordering};
+use super::ordering::{self, Colouring};
+use super::{Geometry, InverseCdf, Law, Lookup, Measure, Space, diameter};
 use crate::Result;
 use crate::runtime::{Context, cached, lock, memory};
 
@@ -18,11 +18,17 @@ const LISTED_LAW_LIMIT: usize = 128;
 pub struct View<'a> {
     space: &'a Space,
     geometry: Arc<dyn Geometry>,
+    stream: u64,
 }
 
 impl<'a> View<'a> {
-    pub(super) fn new(space: &'a Space, geometry: Arc<dyn Geometry>) -> Self {
-        Self { space, geometry }
+    pub(super) fn new(space: &'a Space, geometry: Arc<dyn Geometry>, stream: u64) -> Self {
+        Self { space, geometry, stream }
+    }
+
+    /// The stream that it is sampled on.
+    pub fn stream(&self) -> u64 {
+        self.stream
     }
 
     /// The space.
@@ -40,16 +46,26 @@ impl<'a> View<'a> {
         &self.space.measure
     }
 
-    /// See [`Space::diameter`].
+    /// The largest distance, or past a budget an estimate that is at least half of it.
     pub fn diameter(&self, context: &Context) -> Result<f64> {
-        cached(&self.space.diameter, || self.geometry.diameter(context)).copied()
+        let compute = || match self.geometry.diameter(context)? {
+            Some(diameter) => Ok(diameter),
+            None => diameter::of_points(self.geometry(), context),
+        };
+        cached(&self.space.diameter, compute).copied()
+    }
+
+    /// Whether it is small enough to have a [canonical order](ordering).
+    pub fn is_ordered(&self) -> bool {
+        self.geometry.as_lookup().is_some_and(Lookup::can_order)
     }
 
     /// The mean distance between two independent points, or the `estimate` if that is too dear.
     pub fn mean(&self, context: &Context, estimate: impl FnOnce() -> Result<f64>) -> Result<f64> {
         let compute = || {
             let cost = self.geometry.point_count() as f64 * self.geometry.row_cost();
-            if cost > EXACT_MEAN_BUDGET && !(self.geometry() as &dyn Any).is::<Table>() {
+            if cost > EXACT_MEAN_BUDGET && !self.geometry.as_lookup().is_some_and(Lookup::is_stored)
+            {
                 return estimate();
             }
             Ok(match self.histogram(context)? {
@@ -81,31 +97,28 @@ impl<'a> View<'a> {
     }
 
     /// Draws along the points as the caller listed them. Its numbers must be this space's own.
-    pub fn listed_urn(&self) -> Result<&'a Urn> {
-        cached(&self.space.listed_urn, || Urn::new(self.measure(), None))
+    pub fn listed_cdf(&self) -> Result<&'a InverseCdf> {
+        cached(&self.space.listed_cdf, || InverseCdf::new(self.measure(), None))
     }
 
     /// Draws along the [canonical order](ordering), if the space is small enough to have one.
     /// Spaces may share the numbers that they feed to it.
-    pub fn canonical_urn(&self, context: &Context) -> Result<Option<&'a Urn>> {
-        let compute = || self.marked_urn(&[], &[], context);
-        cached(&self.space.canonical_urn, compute).map(Option::as_ref)
+    pub fn canonical_cdf(&self, context: &Context) -> Result<Option<&'a InverseCdf>> {
+        let compute = || self.coloured_cdf(Colouring::default(), context);
+        cached(&self.space.canonical_cdf, compute).map(Option::as_ref)
     }
 
-    /// [`canonical_urn`](Self::canonical_urn) for points that carry features. Points of different
-    /// `marks` are never taken as equivalent, and those of one of the `groups` stand together.
-    pub fn marked_urn(
+    /// [`canonical_cdf`](Self::canonical_cdf) for points that carry features.
+    pub fn coloured_cdf(
         &self,
-        groups: &[u64],
-        marks: &[u64],
+        colouring: Colouring,
         context: &Context,
-    ) -> Result<Option<Urn>> {
+    ) -> Result<Option<InverseCdf>> {
         let Some(lookup) = self.geometry.as_lookup().filter(|lookup| lookup.can_order()) else {
             return Ok(None);
         };
-        let sequence = ordering::canonical(self, lookup, (groups, marks), context)?;
-        self.space.is_ordered.get_or_init(|| ());
-        Urn::new(self.measure(), Some(sequence)).map(Some)
+        let sequence = ordering::canonical(self, lookup, colouring, context)?;
+        InverseCdf::new(self.measure(), Some(sequence)).map(Some)
     }
 
     /// The exact law of the distance between two independent points, if it is cheap.

@@ -7,16 +7,36 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from itertools import islice
 from threading import Event
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from dmw import _core
 from dmw._base.run import Run
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 T = TypeVar("T")
 U = TypeVar("U")
 
 # How long the calling thread waits before it looks for Ctrl-C and redraws the bar.
 _PATIENCE = 0.1
+
+
+def map_tasks(
+    function: Callable[[T, Run], U],
+    tasks: Iterable[T],
+    run: Run,
+    executor: Executor | None = None,
+    window: int = 1,
+) -> Generator[U, None, None]:
+    """Run tasks on an executor, up to ``window`` at a time; or else here, one after another."""
+    if executor is not None:
+        yield from _on_executor(function, tasks, run, executor, window)
+        return
+    for task in tasks:
+        result = function(task, run.within())
+        del task  # Or it would live until the next one is whole.
+        yield result
 
 
 def in_threads(
@@ -60,8 +80,8 @@ def in_threads(
             stop.set()
 
 
-def on_executor(
-    function: Callable[[T, Run], U], tasks: Iterable[T], run: Run, executor: Any, window: int
+def _on_executor(
+    function: Callable[[T, Run], U], tasks: Iterable[T], run: Run, executor: Executor, window: int
 ) -> Generator[U, None, None]:
     """Keep up to ``window`` tasks submitted. Closing the generator cancels those not yet begun."""
     if not callable(getattr(executor, "submit", None)):

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Callable, Iterator
-from typing import Any, Self
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Self, TypeVar
 
 from dmw import _core
 from dmw._base.checks import whole
 
+T = TypeVar("T")
+
+# The seconds after which a bar appears unasked. A quicker call needs none.
 _BAR_DELAY = 1.0
 _MAX_WORKERS = 1024
 
@@ -17,7 +20,7 @@ _MAX_WORKERS = 1024
 class Run:
     """What the core needs to know about a call. Use it as a context manager.
 
-    ``describe`` gives the name of the space at a position, for error messages.
+    ``titles`` are how errors refer to the spaces of the next call into the core.
     """
 
     __slots__ = (
@@ -27,8 +30,8 @@ class Run:
         "_outer_workers",
         "_progress",
         "_start",
-        "describe",
         "report",
+        "titles",
         "workers",
     )
 
@@ -36,7 +39,7 @@ class Run:
         if progress not in (None, True, False):
             raise TypeError(f"progress is {progress!r}; it must be None, True or False")
         self.workers = None if workers is None else whole("workers", workers, 1, _MAX_WORKERS)
-        self.describe: Callable[[int], str] | None = None
+        self.titles: Sequence[str] | None = None
         self.report: Callable[[float], None] | None = None
         if progress or progress is None:
             self.report = self._report
@@ -51,15 +54,12 @@ class Run:
         self._start, self._end = (0.0 if self._end == 1 else self._end), fraction
         return self
 
-    def steps(self, count: int) -> Iterator[None]:
-        """Cut the stretch that :meth:`until` chose into ``count`` equal steps."""
-        start, width = self._start, self._end - self._start
-        for step in range(count):
-            self._start, self._end = (
-                start + width * step / count,
-                start + width * (step + 1) / count,
-            )
-            yield
+    def over(self, items: Sequence[T]) -> Iterator[T]:
+        """Each item, with an equal step of the stretch that :meth:`until` chose."""
+        start, width = self._start, (self._end - self._start) / max(len(items), 1)
+        for step, item in enumerate(items):
+            self._start, self._end = start + width * step, start + width * (step + 1)
+            yield item
 
     def advance(self, done: int, total: int | None) -> None:
         """Show that ``done`` of the stretch's items are finished, if the core does not."""

@@ -9,23 +9,24 @@ from typing import Any
 
 import numpy as np
 
-from dmw import _pairs, _storage, comparison, distances, permutation
-from dmw._base import checks
-from dmw.cli import inputs as _inputs
-from dmw.cli import output as _output
-from dmw.sketches import Sketches
+import dmw
+from dmw._base import arrays, checks
+from dmw._base.files import replacing
+from dmw.cli import inputs, output
+from dmw.sketches import storage
+from dmw.sketches.sketches import Sketches
 
 _IMAGES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
 
 
 def compare(options: Namespace) -> None:
     _prepare_plot(options)
-    entries = _inputs.expand(options.inputs, options)
+    entries = inputs.expand(options.inputs, options)
     if len(entries) != 2:
         raise ValueError(f"compare takes two files, not {len(entries)}; dmw matrix takes more")
-    method = _inputs.method_for(options, entries)
-    x, y = _inputs.spaces(entries, options)
-    result = comparison.compare(x, y, method, **_effort(options))
+    method = inputs.method_for(options, entries)
+    x, y = inputs.spaces(entries, options)
+    result = dmw.compare(x, y, method, **_effort(options))
     (first, _), (second, _) = entries
     if options.plot:
         _save(result.plot((Path(first).name, Path(second).name)), options.plot)
@@ -34,10 +35,10 @@ def compare(options: Namespace) -> None:
         names = "distance", "standard_error", "noise_floor", "by_order", "noise_by_order"
         found = {name: getattr(result, name) for name in names}
         extras = {"confidence_interval": [low, high], "method": repr(method)}
-        return _output.write_json({"names": [first, second], **found, **extras})
+        return output.write_json({"names": [first, second], **found, **extras})
     verdict = "is above it" if result.distance > result.noise_floor else "may be only noise"
     floor = f"{result.noise_floor:.4g} (the distance {verdict})" if result.noise_floor else "0"
-    return _output.write_table(
+    return output.write_table(
         [
             ("A", f"{first} ({len(x):,} points)"),
             ("B", f"{second} ({len(y):,} points)"),
@@ -50,54 +51,54 @@ def compare(options: Namespace) -> None:
 
 def sketch(options: Namespace) -> None:
     out = Path(options.output)
-    _output.require_writable(options.output)
-    if out.is_file() and out.stat().st_size and not _storage.is_saved(out):
+    output.require_writable(options.output)
+    if out.is_file() and out.stat().st_size and not storage.is_saved(out):
         raise ValueError(f"{out} exists and does not hold sketches; write to another file")
-    entries = _inputs.expand(options.inputs, options)
-    found = _inputs.sketches(entries, _inputs.method_for(options, entries), options)
+    entries = inputs.expand(options.inputs, options)
+    found = inputs.sketches(entries, inputs.method_for(options, entries), options)
     found.save(out)
     if options.json:
         skipped = {str(name): reason for name, reason in found.skipped.items()}
-        _output.write_json({"output": options.output, "count": len(found), "skipped": skipped})
+        output.write_json({"output": options.output, "count": len(found), "skipped": skipped})
     else:
-        print(_output.printable(f"{len(found):,} sketches saved to {out}"))
+        print(output.printable(f"{len(found):,} sketches saved to {out}"))
 
 
 def matrix(options: Namespace) -> None:
-    _output.require_writable(options.output, ".csv", ".json", ".npy")
-    entries = _inputs.expand(options.inputs, options)
-    method = _inputs.method_for(options, entries)
-    items, names = _inputs.ready(entries, method, options)
-    square = _pairs.square(distances.pdist(items, method, **_effort(options)), len(names))
+    output.require_writable(options.output, ".csv", ".json", ".npy")
+    entries = inputs.expand(options.inputs, options)
+    method = inputs.method_for(options, entries)
+    items, names = inputs.ready(entries, method, options)
+    square = arrays.square(dmw.pdist(items, method, **_effort(options)), len(names))
     if (options.output or "").lower().endswith(".npy"):
-        with _storage.replacing(options.output) as file:
+        with replacing(options.output) as file:
             np.save(file, square)
         if options.json:
-            return _output.write_json({"names": names})
-        return print("\n".join(map(_output.printable, names)))
+            return output.write_json({"names": names})
+        return print("\n".join(map(output.printable, names)))
 
     def rows(is_numbered: bool) -> Iterator[Sequence[Any]]:
         numbers = range(1, len(names) + 1)
         yield ["", "", *numbers] if is_numbered else ["", *names]
         for number, name, row in zip(numbers, names, square, strict=True):
-            yield [number, name, *row.tolist()][not is_numbered :]
+            yield [number, name, *row.tolist()] if is_numbered else [name, *row.tolist()]
 
     return _report(options, rows, lambda: {"names": names, "distances": square.tolist()})
 
 
 def nearest(options: Namespace) -> None:
-    _output.require_writable(options.output, ".csv", ".json")
-    entries = _inputs.expand(options.inputs, options)
-    others = _inputs.expand(options.collection or (), options)
-    method = _inputs.method_for(options, entries + others)
-    queries, names = _inputs.ready(entries, method, options)
-    collection, known = _inputs.ready(others, method, options) if others else (queries, names)
-    available = len(known) - (not others)
+    output.require_writable(options.output, ".csv", ".json")
+    entries = inputs.expand(options.inputs, options)
+    others = inputs.expand(options.collection or (), options)
+    method = inputs.method_for(options, entries + others)
+    queries, names = inputs.ready(entries, method, options)
+    collection, known = inputs.ready(others, method, options) if others else (queries, names)
+    available = len(known) if others else len(known) - 1
     if not available:
         raise ValueError("there is one input and nothing to search; name a collection with --in")
     k = min(5, available) if options.k is None else checks.whole("-k", options.k, 1, available)
-    found, positions = distances.nearest(
-        queries, collection, k + (not others), method, **_effort(options)
+    found, positions = dmw.nearest(
+        queries, collection, k if others else k + 1, method, **_effort(options)
     )
     neighbours = [
         [(known[j], d) for j, d in zip(js, ds, strict=True) if others or j != i][:k]
@@ -118,19 +119,19 @@ def nearest(options: Namespace) -> None:
 
 def test(options: Namespace) -> None:
     _prepare_plot(options)
-    groups = [_inputs.expand([name], options) for name in options.inputs]
+    groups = [inputs.expand([name], options) for name in options.inputs]
     entries = [entry for group in groups for entry in group]
-    method = _inputs.method_for(options, entries)
+    method = inputs.method_for(options, entries)
     pooled: Any
     if any(isinstance(thing, Sketches) for _, thing in entries):
-        parts = [_inputs.sketches(group, method, options) for group in groups]
+        parts = [inputs.sketches(group, method, options) for group in groups]
         pooled, sizes = Sketches.concatenate(parts), list(map(len, parts))
     else:
-        pooled, sizes = _inputs.spaces(entries, options), list(map(len, groups))
+        pooled, sizes = inputs.spaces(entries, options), list(map(len, groups))
     if len(sizes) < 2 or max(sizes) < 2:
         raise ValueError("test takes two or more groups, each a folder or a quoted pattern")
     numbers = np.repeat(np.arange(len(sizes)), sizes)
-    result = permutation.k_sample_test(
+    result = dmw.k_sample_test(
         pooled,
         numbers,
         method,
@@ -144,8 +145,8 @@ def test(options: Namespace) -> None:
     if options.json:
         found = {"statistic": result.statistic, "pvalue": result.pvalue}
         listed = [{"name": name, "size": size} for name, size in named]
-        return _output.write_json({"groups": listed, **found, "n_resamples": options.n_resamples})
-    return _output.write_table(
+        return output.write_json({"groups": listed, **found, "n_resamples": options.n_resamples})
+    return output.write_table(
         [
             *(("group", f"{name} ({size:,} spaces)") for name, size in named),
             ("squared MMD", f"{result.statistic:.4g}"),
@@ -164,22 +165,22 @@ def _report(
     """``rows`` is told whether people will read it."""
     suffix = Path(options.output or "").suffix.lower()
     if suffix == ".json" or (options.json and not suffix):
-        _output.write_json(as_json(), options.output)
+        output.write_json(as_json(), options.output)
     elif suffix or options.csv:
-        _output.write_csv(rows(False), options.output)
+        output.write_csv(rows(False), options.output)
     else:
-        _output.write_table(rows(True))
+        output.write_table(rows(True))
 
 
 def _prepare_plot(options: Namespace) -> None:
     if options.plot:
-        _output.require_writable(options.plot, *_IMAGES)
+        output.require_writable(options.plot, *_IMAGES)
         checks.extra("matplotlib", "plot", "plots need matplotlib").use("agg")
 
 
 def _save(figure: Any, path: str) -> None:
     from matplotlib import pyplot
 
-    with _storage.replacing(path) as file:
+    with replacing(path) as file:
         figure.savefig(file, format=Path(path).suffix[1:].lower(), dpi=150)
     pyplot.close(figure)

@@ -9,17 +9,14 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from dmw import _storage
 from dmw._base.run import Run
-from dmw._items import Collection
-from dmw._streaming import sketched
-from dmw.cli import files
-from dmw.cli import options as _options
-from dmw.cli import output as _output
-from dmw.methods import Method, has_sketch
+from dmw.cli import files, flags, output
+from dmw.methods import Method
 from dmw.readers import read
-from dmw.sketches import Sketches, common_method, load
-from dmw.spaces.space import Space
+from dmw.sketches import storage
+from dmw.sketches.sketches import Sketches, common_method, load
+from dmw.sketches.sketching import Sketcher
+from dmw.spaces import Space
 
 # A name with its path or its space, or the name of a file with the sketches that it holds.
 Entry = tuple[str, Path | Space | Sketches]
@@ -28,11 +25,11 @@ Entry = tuple[str, Path | Space | Sketches]
 def expand(names: Sequence[str], options: Namespace) -> list[Entry]:
     """All that some names stand for. Saved sketches are opened, and other files are not."""
     entries: list[Entry] = []
-    reading = _options.read_options(options)
+    reading = flags.read_options(options)
     for path in (path for name in names for path in files.paths(name, reading)):
-        for output in filter(None, (options.output, options.plot)):
-            if Path(output).exists() and path.samefile(output) and not _storage.is_saved(path):
-                raise ValueError(f"{output} is also an input; write to another file")
+        for target in filter(None, (options.output, options.plot)):
+            if Path(target).exists() and path.samefile(target) and not storage.is_saved(path):
+                raise ValueError(f"{target} is also an input; write to another file")
         if path.suffix.lower() == ".dmw" or _is_saved(path):
             entries.append((str(path), load(path)))
         elif (members := files.members(path, reading)) is not None:
@@ -46,8 +43,8 @@ def method_for(options: Namespace, entries: Sequence[Entry]) -> Method:
     """The method of the flags and of any saved sketches, whose read options become the default."""
     saved = [thing for _, thing in entries if isinstance(thing, Sketches)]
     methods = [sketches.method for sketches in saved]
-    options.reading = {**(saved[0].read_options if saved else {}), **_options.read_options(options)}
-    return common_method([_options.method_of(options, common_method(methods)), *methods])
+    options.reading = {**(saved[0].read_options if saved else {}), **flags.read_options(options)}
+    return common_method([flags.method_of(options, common_method(methods)), *methods])
 
 
 def spaces(entries: Sequence[Entry], options: Namespace) -> list[Space]:
@@ -69,11 +66,11 @@ def sketches(entries: Sequence[Entry], method: Method, options: Namespace) -> Sk
         if is_saved:
             parts += [_named(name, thing) for name, thing in group if isinstance(thing, Sketches)]
             continue
-        items = Collection(dict(group), "inputs", options.reading)
+        sketcher = Sketcher(method._sketching(), options.reading, options.skip_failing)
         with Run(options.workers, options.progress) as run:
-            parts.append(sketched(items, method, run, skips=options.skip_failing))
-        for reason in parts[-1].skipped.values():
-            _output.note(f"skipped {_options.as_flags(ValueError(reason))}")
+            parts.append(sketcher.all(dict(group), "inputs", run))
+        for reason in parts[-1]._skipped.values():
+            output.note(f"skipped {flags.as_flags(reason)}")
     found = Sketches.concatenate(parts)
     if not len(found):
         raise ValueError("no input is left to compare")
@@ -82,7 +79,7 @@ def sketches(entries: Sequence[Entry], method: Method, options: Namespace) -> Sk
 
 def ready(entries: Sequence[Entry], method: Method, options: Namespace) -> tuple[Any, list[str]]:
     """Sketches if the method has any, or else spaces; and their names."""
-    if has_sketch(method):
+    if method._has_sketch:
         found = sketches(entries, method, options)
         return found, list(map(str, found.names or ()))
     if options.skip_failing:
@@ -93,9 +90,9 @@ def ready(entries: Sequence[Entry], method: Method, options: Namespace) -> tuple
 
 def _named(file: str, saved: Sketches) -> Sketches:
     names = saved.names or [f"{file}:{number}" for number in range(1, len(saved) + 1)]
-    return saved._with(names=tuple(names))
+    return saved._with(keys=tuple(names), is_named=True)
 
 
 def _is_saved(path: Path) -> bool:
     # Looking into a pipe would use up its first bytes, and a bad file is for its reader to report.
-    return os.access(path, os.R_OK) and path.is_file() and _storage.is_saved(path)
+    return os.access(path, os.R_OK) and path.is_file() and storage.is_saved(path)

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from dmw import _storage
+from dmw._base.files import replacing
 
 # What a spreadsheet would take for a formula, a number, a date, a time or a truth value.
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
@@ -55,7 +55,7 @@ def _destination(path: str | None, encoding: str) -> Iterator[IO[str]]:
     if path is None:
         yield sys.stdout
         return
-    with _storage.replacing(path) as file:
+    with replacing(path) as file:
         text = io.TextIOWrapper(file, encoding, "backslashreplace", newline="")
         yield text
         text.detach()

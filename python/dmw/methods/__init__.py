@@ -1,50 +1,36 @@
-"""Methods: the only place where parameters live."""
+"""Methods: the only place where parameters live, and the only code that tells methods apart."""
 
-from __future__ import annotations
+from dmw.methods.base import Method, Normalize, SketchingMethod
+from dmw.methods.full import Full
+from dmw.methods.fused import Fused
+from dmw.methods.profile import Profile
+from dmw.methods.sliced import Sliced
 
-from typing import TypeAlias
+__all__ = [
+    "METHODS",
+    "Full",
+    "Fused",
+    "Method",
+    "Normalize",
+    "Profile",
+    "SketchingMethod",
+    "Sliced",
+    "as_method",
+]
 
-from dmw import _core
-from dmw.methods import _fields
-from dmw.methods._fields import Normalize
-from dmw.methods._fused import Fused
-from dmw.methods._profile import Profile
-from dmw.methods._tuples import Full, Sliced
-
-__all__ = ["Full", "Fused", "Method", "Normalize", "Profile", "Sketching", "Sliced"]
-
-Sketching: TypeAlias = Sliced | Profile | Fused
-Method: TypeAlias = Sketching | Full
-
-
-def checked(method: Method | None) -> Method:
-    """The method itself, or the default for ``None``."""
-    if not isinstance(method, Method | None):
-        raise TypeError(
-            f"method is {method!r}; it must be an instance such as Sliced() or Profile()"
-        )
-    return Sliced() if method is None else method
+# Every method, under the name that saved sketches and the command line know it by.
+METHODS: dict[str, type[Method]] = {
+    "Sliced": Sliced,
+    "Profile": Profile,
+    "Fused": Fused,
+    "Full": Full,
+}
 
 
-def sketching(method: Method | None) -> Sketching:
-    """Like :func:`checked`, where a sketch is needed."""
-    method = checked(method)
-    if isinstance(method, Full):
-        raise ValueError(
-            "Full has no sketch and no kernel: it solves a transport problem for each pair, and "
-            "the result is not known to be positive definite; use Sliced, Profile or Fused"
-        )
+def as_method(method: object) -> Method:
+    """The argument ``method``, checked. ``None`` stands for the default."""
+    if method is None:
+        return Sliced()
+    if not isinstance(method, Method):
+        raise TypeError(f"method is {method!r}; it must be an instance such as Sliced() or Profile()")
     return method
-
-
-def has_sketch(method: Method) -> bool:
-    """Whether each space has a vector of fixed length. If not, pairs are compared one by one."""
-    if isinstance(method, Sliced):
-        return (method.n_quantiles, method.n_samples) != (None, "all")
-    return not isinstance(method, Full)
-
-
-def compiled(method: Method, boost: int = 1) -> _core.Method | _core.Fused:
-    """A sketching method in the core's terms, drawing ``boost`` times its tuples."""
-    core: _core.Method | _core.Fused = _fields.core(sketching(method), boost)
-    return core

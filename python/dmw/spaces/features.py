@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache
 from hashlib import blake2b
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,15 +13,18 @@ from numpy.typing import NDArray
 from dmw._base import arrays, checks
 from dmw._base.arrays import Floats
 
+if TYPE_CHECKING:
+    from dmw.spaces.space import Space
 
-class Kind(NamedTuple):
+
+class FeatureKind(NamedTuple):
     """Which features a space has."""
 
     is_labelled: bool
     n_attributes: int
 
     def __str__(self) -> str:
-        attributes = f"{self.n_attributes or 'no'} attribute{'s' * (self.n_attributes != 1)}"
+        attributes = f"{self.n_attributes or 'no'} attribute{'' if self.n_attributes == 1 else 's'}"
         return f"{'labels' if self.is_labelled else 'no labels'} and {attributes}"
 
 
@@ -52,7 +55,7 @@ def checked(count: int, labels: Any, attributes: Any) -> tuple[NDArray[Any] | No
     return labels, attributes
 
 
-def require_alike(kinds: Sequence[Kind], titles: Sequence[str]) -> None:
+def require_alike(kinds: Sequence[FeatureKind], titles: Sequence[str]) -> None:
     """Refuse spaces that differ in which features they have."""
     for index, kind in enumerate(kinds):
         if kind != kinds[0]:
@@ -60,6 +63,31 @@ def require_alike(kinds: Sequence[Kind], titles: Sequence[str]) -> None:
                 f"{titles[index]} has {kind}, but {titles[0]} has {kinds[0]}; "
                 "give all spaces the same features"
             )
+
+
+def common_kind(spaces: Sequence[Space], titles: Sequence[str]) -> FeatureKind:
+    """The features of at least one space, which all must share."""
+    kinds = [
+        FeatureKind(s.labels is not None, 0 if s.attributes is None else s.attributes.shape[1])
+        for s in spaces
+    ]
+    require_alike(kinds, titles)
+    return kinds[0]
+
+
+def deviations(spaces: Sequence[Space], titles: Sequence[str]) -> tuple[float, ...] | None:
+    """See :func:`dmw.attribute_scale`."""
+    if not spaces or not common_kind(spaces, titles).n_attributes:
+        return None
+    values = np.concatenate([np.asarray(space.attributes) for space in spaces])
+    masses = np.concatenate([space.measure for space in spaces])
+    values, masses = values[masses > 0], masses[masses > 0] / len(spaces)
+    sizes = np.abs(values).max(axis=0)
+    sizes[sizes == 0] = 1
+    # In these units no square overflows, and rounding leaves a constant column near 0.
+    values = values / sizes - values[0] / sizes
+    spreads = np.sqrt(masses @ (values - masses @ values) ** 2)
+    return tuple((sizes * np.where(spreads > 1e-12, spreads, 1)).tolist())
 
 
 def codes(labels: NDArray[Any]) -> NDArray[np.uint64]:

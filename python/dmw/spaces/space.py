@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import weakref
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Literal, TypeAlias
@@ -13,9 +14,10 @@ from numpy.typing import ArrayLike, NDArray
 from dmw import _core
 from dmw._base import arrays, checks
 from dmw._base.arrays import Floats, Indices
+from dmw._base.errors import OptionError, fix, prefixed
 from dmw._base.run import Run
 from dmw.spaces import edge_lists, features, graphs, shapes, similarities
-from dmw.spaces.edge_lists import Nodes
+from dmw.spaces.edge_lists import Edges, Nodes
 from dmw.spaces.graphs import Graph, Weight
 from dmw.spaces.similarities import Transform
 
@@ -29,7 +31,8 @@ class Space:
     Make one with a ``from_*`` constructor or with :func:`dmw.read`. A space is checked once,
     copies what it needs from its inputs, never changes, and can be pickled.
 
-    The constructors share these arguments, whose entries follow the order of :attr:`nodes`:
+    Each constructor returns a new space. They share these arguments, whose entries follow the
+    order of :attr:`nodes`:
 
     measure
         ``None`` for equal masses, or a mass for each point. Masses are scaled to sum to 1.
@@ -47,9 +50,11 @@ class Space:
     (('a', 'b', 'c'), 3.0)
     """
 
-    __slots__ = ("__weakref__", "_attributes", "_core", "_labels", "_nodes")
+    __slots__ = ("__weakref__", "_attributes", "_core", "_geometry", "_labels", "_nodes", "_oracle")
 
+    _geometry: _core.Geometry
     _core: _core.Space
+    _oracle: Callable[..., Floats] | None
     _nodes: Nodes
     _labels: NDArray[Any] | None
     _attributes: Floats | None
@@ -60,7 +65,7 @@ class Space:
     @classmethod
     def from_graph(
         cls,
-        graph: Any,
+        graph: Graph,
         *,
         weight: Weight = "auto",
         measure: ArrayLike | Literal["degree"] | None = None,
@@ -97,7 +102,7 @@ class Space:
     @classmethod
     def from_edges(
         cls,
-        edges: Any,
+        edges: Edges,
         *,
         lengths: ArrayLike | None = None,
         n_nodes: int | None = None,
@@ -165,9 +170,7 @@ class Space:
             found, norm = shapes.directions(found), "angle"
         elif metric == "haversine":
             found, norm = shapes.on_sphere(found), "angle"
-        return _assemble(
-            _core.Space.from_points(found, norm, _masses(measure)), None, labels, attributes
-        )
+        return _assemble(_core.Geometry.from_points(found, norm), measure, None, labels, attributes)
 
     @classmethod
     def from_distances(
@@ -193,13 +196,13 @@ class Space:
             raise ValueError("distances is empty; a space needs at least one point")
         if found.ndim == 2 and found.shape[0] != found.shape[1]:
             raise ValueError(f"distances has shape {found.shape}; it must be square or condensed")
-        build = _core.Space.from_square if found.ndim == 2 else _core.Space.from_condensed
-        return _assemble(build(found, _masses(measure)), None, labels, attributes)
+        build = _core.Geometry.from_square if found.ndim == 2 else _core.Geometry.from_condensed
+        return _assemble(build(found), measure, None, labels, attributes)
 
     @classmethod
     def from_similarities(
         cls,
-        matrix: Any,
+        matrix: ArrayLike | Graph,
         *,
         transform: Transform,
         measure: ArrayLike | Literal["degree"] | None = None,
@@ -238,7 +241,7 @@ class Space:
     def from_mesh(
         cls,
         vertices: ArrayLike,
-        faces: Any,
+        faces: ArrayLike | Sequence[Sequence[int]] | shapes.Polygons,
         *,
         metric: Literal["geodesic", "euclidean"] = "geodesic",
         measure: ArrayLike | Literal["area"] | None = "area",
@@ -297,8 +300,7 @@ class Space:
         count = checks.whole("n_points", n_points, 1, 2**32 - 1)
         if not callable(distances):
             raise TypeError(f"distances is a {type(distances).__name__}; it must be a function")
-        core = _core.Space.from_oracle(count, partial(_ask, distances), _masses(measure))
-        return _assemble(core)
+        return _from_oracle(count, partial(_ask, distances), measure)
 
     @property
     def nodes(self) -> Nodes:
@@ -338,7 +340,13 @@ class Space:
         workers: int | None = None,
         progress: bool | None = None,
     ) -> Floats:
-        """The distances between the points at positions ``i`` and ``j``, which are broadcast."""
+        """The distances between the points at positions ``i`` and ``j``.
+
+        Returns
+        -------
+        distances
+            An array of the shape to which ``i`` and ``j`` broadcast.
+        """
         ends = np.broadcast_arrays(
             checks.indices("i", i, len(self), "points"),
             checks.indices("j", j, len(self), "points"),
@@ -350,24 +358,33 @@ class Space:
     def distance_matrix(
         self, *, workers: int | None = None, progress: bool | None = None
     ) -> Floats:
-        """All distances, as a new square array."""
+        """All the distances.
+
+        Returns
+        -------
+        matrix
+            A new square array, in the order of :attr:`nodes`.
+        """
         with Run(workers, progress) as run:
             return self._core.matrix(run).reshape(len(self), len(self))
 
     def __len__(self) -> int:
-        return len(self._core)
+        return len(self._nodes)
 
     def __repr__(self) -> str:
-        return f"<Space of {len(self):,} point{'s' * (len(self) != 1)}>"
+        return f"<Space of {len(self):,} point{'' if len(self) == 1 else 's'}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (self._core.recipe(), self._nodes, self._labels, self._attributes)
+        if self._oracle is not None:
+            return _from_oracle, (len(self), self._oracle, self._core.masses())
+        recipe, masses = self._geometry.recipe(), self._core.masses()
+        return _restore, (recipe, masses, self._nodes, self._labels, self._attributes)
 
 
 SpaceLike: TypeAlias = "Space | Graph"
 
 
-def as_space(thing: Any, name: str) -> Space:
+def as_space(thing: object, name: str) -> Space:
     """A space, or a graph made into one. ``name`` is how errors refer to it."""
     if isinstance(thing, Space):
         return thing
@@ -375,13 +392,13 @@ def as_space(thing: Any, name: str) -> Space:
         try:
             return Space.from_graph(thing)
         except ValueError as error:
-            raise ValueError(f"{name}: Space.from_graph: {error}") from None
+            raise prefixed(f"{name}: Space.from_graph", error) from None
     if isinstance(thing, list | tuple) or hasattr(thing, "__array__"):
         raise TypeError(
             f"{name} is a bare array, which could be points, distances or adjacency; wrap it in "
             "Space.from_points, Space.from_distances, Space.from_edges or Space.from_graph"
         )
-    hint = ", as dmw.read makes from a file" * isinstance(thing, str | os.PathLike)
+    hint = ", as dmw.read makes from a file" if isinstance(thing, str | os.PathLike) else ""
     raise TypeError(f"{name} is a {type(thing).__name__}; it must be a graph or a Space{hint}")
 
 
@@ -403,9 +420,11 @@ def from_indexed_edges(
     masses = _masses(measure)
     if disconnected != "far" and len(sizes := np.bincount(graph.component_labels())) > 1:
         if disconnected == "raise":
-            raise ValueError(
+            raise OptionError(
                 f"the graph is disconnected: the largest of its {len(sizes)} components has "
-                f"{sizes.max()} of the {len(nodes)} nodes; pass disconnected='far' or 'largest'"
+                f"{sizes.max()} of the {len(nodes)} nodes",
+                fix(disconnected="far"),
+                fix(disconnected="largest"),
             )
         labels, attributes = features.checked(len(nodes), labels, attributes)
         graph, kept = graph.largest_component(masses)
@@ -415,7 +434,7 @@ def from_indexed_edges(
         masses, labels, attributes = (
             None if values is None else values[kept] for values in (masses, labels, attributes)
         )
-    return _assemble(_core.Space.from_graph(graph, masses), nodes, labels, attributes)
+    return _assemble(_core.Geometry.from_graph(graph), masses, nodes, labels, attributes)
 
 
 def from_skeleton(
@@ -440,33 +459,46 @@ def from_skeleton(
             kept.measure,
             kept.labels,
         )
-    return _assemble(_core.Space.from_points(points, "euclidean", _masses(measure)), nodes, labels)
+    return _assemble(_core.Geometry.from_points(points, "euclidean"), measure, nodes, labels)
 
 
 def renamed(space: Space, nodes: Nodes) -> Space:
     """The same space, with each node, which is a position, replaced by that entry of ``nodes``."""
     names = tuple(nodes[position] for position in np.asarray(space.nodes).tolist())
-    return _assemble(space._core, names, space.labels, space.attributes)
+    return _assemble(space._geometry, space._core.masses(), names, space.labels, space.attributes)
 
 
 def _assemble(
-    core: _core.Space, nodes: Nodes | None = None, labels: Any = None, attributes: Any = None
+    geometry: _core.Geometry,
+    measure: Any,
+    nodes: Nodes | None = None,
+    labels: Any = None,
+    attributes: Any = None,
 ) -> Space:
-    """A space around a core, which takes over ``nodes`` and copies the features."""
+    """A space on a geometry, which takes over ``nodes`` and copies the rest."""
     space = object.__new__(Space)
-    space._core = core
-    space._nodes = range(len(core)) if nodes is None else nodes
+    space._geometry, space._oracle = geometry, None
+    space._nodes = range(len(geometry)) if nodes is None else nodes
     if isinstance(nodes, np.ndarray):
         arrays.frozen(nodes)
-    space._labels, space._attributes = features.checked(len(core), labels, attributes)
+    space._labels, space._attributes = features.checked(len(geometry), labels, attributes)
+    codes = None if space._labels is None else features.codes(space._labels)
+    space._core = _core.Space(geometry, _masses(measure), codes, space._attributes)
     return space
 
 
-def _restore(recipe: Sequence[Any], nodes: Nodes, labels: Any, attributes: Any) -> Space:
+def _from_oracle(count: int, oracle: Callable[..., Floats], measure: Any) -> Space:
+    # The space alone keeps the function alive, so a cycle through it can be collected.
+    space = _assemble(_core.Geometry.from_oracle(count, weakref.proxy(oracle)), measure)
+    space._oracle = oracle
+    return space
+
+
+def _restore(recipe: Sequence[Any], *others: Any) -> Space:
     constructor, first, *rest = map(arrays.aligned, recipe)
     if constructor == "from_graph":
         first = _core.Graph(*map(arrays.aligned, first))
-    return _assemble(getattr(_core.Space, constructor)(first, *rest), nodes, labels, attributes)
+    return _assemble(getattr(_core.Geometry, constructor)(first, *rest), *others)
 
 
 def _masses(measure: Any) -> Floats | None:

@@ -1,17 +1,18 @@
 //! Structure and features together. `docs/fused.md` defines each term.
 
-mod features;
 mod pairs;
+mod refinement;
 
 use std::sync::Arc;
 
 use bytemuck::Zeroable;
 use rand_distr::{Distribution, StandardNormal};
 
-pub use features::{COLOUR_COLUMNS, Features};
 use pairs::{LISTED_POINTS, Pairs};
+pub use refinement::COLOUR_COLUMNS;
+use refinement::Refinement;
 
-use super::{Histograms, Layout, Method};
+use super::{Layout, Method, Written};
 use crate::Result;
 use crate::kernels::project::shift;
 use crate::kernels::quantiles::{block_means, grain};
@@ -20,7 +21,8 @@ use crate::kernels::{LANES, Level, Row};
 use crate::random::Key;
 use crate::runtime::{Context, memory};
 use crate::sample::Sampling;
-use crate::space::{Space, View, map_spaces};
+use crate::space::ordering::Colouring;
+use crate::space::{Space, View};
 
 const WHAT: &str = "the sketches";
 
@@ -61,12 +63,6 @@ pub struct Fused {
 }
 
 impl Fused {
-    /// The blocks kept of each direction of a sliced law.
-    pub const BLOCKS: usize = BLOCKS;
-
-    /// Up to this many points of equal mass, every pair is listed.
-    pub const LISTED_POINTS: usize = LISTED_POINTS;
-
     /// Draws the directions.
     pub fn new(structure: Arc<dyn Method>, options: FusedOptions) -> Result<Self> {
         let (mut layout, width) = (structure.layout()?, options.smoothed_width());
@@ -79,85 +75,6 @@ impl Fused {
         let lanes = (0..TILES * 2 * width).map(|_| std::array::from_fn(|_| weight()));
         let directions = memory::collected(lanes, "the directions")?;
         Ok(Self { structure, options, layout, directions })
-    }
-
-    /// The shape of the dense part of a sketch.
-    pub fn layout(&self) -> &Layout {
-        &self.layout
-    }
-
-    /// The weights of the attributes, which saved sketches record.
-    pub fn directions(&self) -> &[f32] {
-        self.directions.as_flattened()
-    }
-
-    /// The sketches of many spaces, each with its features and on its stream.
-    pub fn sketch(
-        &self,
-        spaces: &[(&Space, Features, u64)],
-        context: &Context,
-    ) -> Result<(Vec<f32>, Histograms)> {
-        let width = self.layout.width();
-        let mut dense = memory::zeroed(width.saturating_mul(spaces.len()), WHAT)?;
-        let jobs = spaces
-            .iter()
-            .zip(dense.chunks_exact_mut(width))
-            .map(|(&(space, features, stream), out)| (space, (features, stream, out)));
-        let work = |space: &Space| {
-            let len = space.geometry().point_count();
-            let pairs = if len <= LISTED_POINTS { len * len } else { self.options.n_samples };
-            self.structure.work(space) + (100 * pairs + 100 * len) as f64
-        };
-        let rows = map_spaces(jobs, work, context, |space, (features, stream, out), context| {
-            self.write(&space.view(&context.part(0.1))?, features, stream, out, context)
-        })?;
-
-        let entries = rows.iter().map(Vec::len).sum();
-        let (mut columns, mut masses) =
-            (memory::reserved(entries, WHAT)?, memory::reserved(entries, WHAT)?);
-        let mut starts = vec![0];
-        for row in rows {
-            columns.extend(row.iter().map(|entry| entry.0));
-            masses.extend(row.iter().map(|entry| entry.1));
-            starts.push(columns.len() as i64);
-        }
-        Ok((dense, Histograms { starts, columns, masses }))
-    }
-
-    /// Writes the dense part of one sketch, and returns its histogram.
-    fn write(
-        &self,
-        view: &View,
-        features: Features,
-        stream: u64,
-        out: &mut [f32],
-        context: &Context,
-    ) -> Result<Vec<(i32, f32)>> {
-        let FusedOptions { alpha, depth, n_samples, seed, .. } = self.options;
-        let (structure, laws) = out.split_at_mut(self.structure.layout()?.width());
-        if alpha < 1.0 {
-            self.structure.write(view, stream, structure, &context.part(0.7))?;
-            structure.iter_mut().for_each(|entry| *entry *= (1.0 - alpha) as f32);
-        }
-        if alpha == 0.0 {
-            return Ok(Vec::new());
-        }
-        let graph = view.space().graph();
-        let colours = features.colours(graph, (view.geometry().point_count(), depth), context)?;
-        let pairs = match Pairs::listed(view, context)? {
-            Some(pairs) => pairs,
-            None => {
-                let stream = Key(stream).named("joint law").0;
-                let sampling = (Sampling { balanced: true, seed, stream }, n_samples);
-                let marks = features.marks(graph, &colours, context)?;
-                Pairs::drawn(view, sampling, (&colours[0], &marks), &context.part(0.7))?
-            }
-        };
-        let scales = &self.options.attribute_scales[..];
-        let attributes = features.smoothed(graph, (scales, depth), &pairs.points, context)?;
-        self.write_laws(&pairs, &colours, &attributes, laws, context)?;
-        // Total variation is half of the ℓ₁ distance.
-        features::histogram(&colours, view.measure(), alpha / 2.0, context)
     }
 
     /// Writes the joint law and any law of attributes, a tile of directions at a time.
@@ -175,6 +92,7 @@ impl Fused {
         let tiles = joint.chunks_mut(LANES * BLOCKS).map(|joint| (joint, marginal.next()));
         let zeros = vec![0.0; pairs.singles.len()];
         let scratch = || memory::filled(tile_len(pairs.ends.len()), Row::zeroed(), WHAT);
+        // Over all tiles, a pair takes about 100 ns and an attribute 16.
         let work = (100 * pairs.ends.len() + 16 * attributes.len()) as f64;
         context.for_each_with(
             work,
@@ -183,13 +101,13 @@ impl Fused {
             |rows, (tile, (joint, marginal)), context| {
                 let mut offsets = [0, 1].map(|end| self.project(attributes, pairs, 2 * tile + end));
                 if let Some(out) = marginal {
-                    write_tile((&pairs.singles, &zeros), &offsets, weight, rows, out, context)?;
+                    write_tile(&pairs.singles, &zeros, &offsets, weight, rows, out, context)?;
                 }
                 for (end, offsets) in offsets.iter_mut().enumerate() {
                     self.add_colours(colours, &pairs.points, 2 * tile + end, offsets);
                 }
                 let weight = JOINT_WEIGHT * weight;
-                write_tile((&pairs.ends, &pairs.distances), &offsets, weight, rows, joint, context)
+                write_tile(&pairs.ends, &pairs.distances, &offsets, weight, rows, joint, context)
             },
         )
     }
@@ -223,9 +141,72 @@ impl Fused {
     }
 }
 
+impl Method for Fused {
+    fn layout(&self) -> Result<Layout> {
+        Ok(self.layout.clone())
+    }
+
+    fn blocks(&self) -> Vec<usize> {
+        let mut blocks = self.structure.blocks();
+        blocks.resize(self.layout.segments.len(), BLOCKS);
+        blocks
+    }
+
+    fn has_histogram(&self) -> bool {
+        true
+    }
+
+    /// Those of the structure, and then the weights of the attributes.
+    fn directions(&self) -> Vec<Vec<f64>> {
+        let mut sets = self.structure.directions();
+        sets.push(self.directions.as_flattened().iter().copied().map(f64::from).collect());
+        sets
+    }
+
+    fn work(&self, space: &Space) -> f64 {
+        let len = space.geometry().point_count();
+        let pairs = if len <= LISTED_POINTS { len * len } else { self.options.n_samples };
+        // A pair takes about 100 ns, and so does refining a point.
+        self.structure.work(space) + 100.0 * (pairs + len) as f64
+    }
+
+    fn write(&self, view: &View, out: &mut [f32], context: &Context) -> Result<Written> {
+        let FusedOptions { alpha, depth, n_samples, seed, .. } = self.options;
+        let (structure, laws) = out.split_at_mut(self.structure.layout()?.width());
+        let mut written = Written { is_invariant: true, ..Written::default() };
+        if alpha < 1.0 {
+            written = self.structure.write(view, structure, &context.part(0.7))?;
+            structure.iter_mut().for_each(|entry| *entry *= (1.0 - alpha) as f32);
+        }
+        if alpha == 0.0 {
+            return Ok(written);
+        }
+        let scales = &self.options.attribute_scales[..];
+        let refinement = Refinement::new(view.space(), depth, !scales.is_empty(), context)?;
+        let colours = &refinement.colours;
+        let pairs = match Pairs::listed(view, context)? {
+            Some(pairs) => pairs,
+            None => {
+                written.is_invariant &= view.is_ordered();
+                let stream = Key(view.stream()).named("joint law").0;
+                let sampling = Sampling { balanced: true, seed, stream };
+                let hashes = refinement.hashes(context)?;
+                let colouring = Colouring { groups: &colours[0], colours: &hashes };
+                Pairs::drawn(view, sampling, n_samples, colouring, &context.part(0.7))?
+            }
+        };
+        let attributes = refinement.smoothed(scales, &pairs.points, context)?;
+        self.write_laws(&pairs, colours, &attributes, laws, context)?;
+        // Total variation is half of the ℓ₁ distance.
+        written.histogram = refinement::histogram(colours, view.measure(), alpha / 2.0, context)?;
+        Ok(written)
+    }
+}
+
 /// Writes `weight` times the block means of each pair's distance plus the offsets of its two ends.
 fn write_tile(
-    (ends, distances): (&[[u32; 2]], &[f32]),
+    ends: &[[u32; 2]],
+    distances: &[f32],
     [first, second]: &[Vec<Lanes>; 2],
     weight: f64,
     scratch: &mut [Row],

@@ -5,10 +5,12 @@ use crate::random::Key;
 use crate::runtime::{Context, memory};
 use crate::sample::{self, Draws, Normalize, Sampling, Tuples};
 use crate::space::View;
+use crate::space::ordering::Colouring;
 
 const WHAT: &str = "the sampled pairs";
 
-/// Up to this many points of equal mass, every pair is listed.
+/// Up to this many points of equal mass, every pair is listed. That is twice as many pairs as
+/// are otherwise drawn.
 pub const LISTED_POINTS: usize = 128;
 
 /// Pairs of equal weight.
@@ -39,23 +41,24 @@ impl Pairs {
         }))
     }
 
-    /// `count` random pairs. See [`View::marked_urn`] for `groups` and `marks`.
+    /// `count` random pairs.
     pub fn drawn(
         view: &View,
-        (sampling, count): (Sampling, usize),
-        (groups, marks): (&[u64], &[u64]),
+        sampling: Sampling,
+        count: usize,
+        colouring: Colouring,
         context: &Context,
     ) -> Result<Self> {
         let Tuples { points: mut ends, distances } =
-            match view.marked_urn(groups, marks, &context.part(0.3))? {
-                Some(urn) => {
-                    let points = Draws::along(&urn, sampling, 2).tuples(count, 2)?;
+            match view.coloured_cdf(colouring, &context.part(0.3))? {
+                Some(cdf) => {
+                    let points = Draws::along(&cdf, sampling, 2).tuples(count, 2)?;
                     Tuples::measure(view, points, 2, &context.part(0.3))?
                 }
                 None => {
-                    let stream = Key(sampling.stream).hashing(marks).0;
+                    let stream = Key(sampling.stream).hashing(colouring.colours).0;
                     let sampling = Sampling { stream, ..sampling };
-                    sample::tuples(view, sampling, (count, 2), &context.part(0.7))?
+                    sample::tuples(view, sampling, count, 2, &context.part(0.7))?
                 }
             };
         let mut points = Vec::new();

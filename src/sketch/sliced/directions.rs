@@ -34,7 +34,8 @@ impl Directions {
     /// Order 2 has the single direction 1, whatever `count` is: −1 gives the same distances.
     pub fn new(
         law: DirectionLaw,
-        (count, order): (usize, usize),
+        count: usize,
+        order: usize,
         p: f64,
         seed: u64,
         context: &Context,

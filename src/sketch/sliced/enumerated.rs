@@ -5,8 +5,8 @@ use crate::Result;
 use crate::law::{self, Atom, PowerSum, Summarizer};
 use crate::runtime::{Context, memory};
 use crate::sample::Population;
-use crate::sketch::{Method, on_both};
-use crate::space::{Space, View};
+use crate::sketch::Method;
+use crate::space::{OnStream, View, on_both};
 
 const WHAT: &str = "the projected values";
 
@@ -17,9 +17,9 @@ impl Sliced {
         out: &mut [f32],
         context: &Context,
     ) -> Result<()> {
-        let populations = self.sampler.laws(view, 0, &context.part(0.3))?;
+        let populations = self.sampler.laws(view, &context.part(0.3))?;
         for ((scale, segment), population) in self.segments(out).zip(populations) {
-            let blocks = self.blocks(scale.order);
+            let blocks = self.blocks_at(scale.order);
             let factor = scale.factor(blocks, self.options.p);
             let rows = scale.directions.rows().zip(segment.chunks_mut(blocks));
             context.part(0.5).for_each(work(scale, &population), rows, |(direction, out), _| {
@@ -35,14 +35,14 @@ impl Sliced {
 
     pub(super) fn terms_enumerated(
         &self,
-        pair: [&Space; 2],
+        pair: [OnStream; 2],
         context: &Context,
     ) -> Result<Vec<f64>> {
         let [xs, ys] = on_both(
             pair,
             |space| self.work(space),
             &context.part(0.3),
-            |side, context| self.sampler.laws(&pair[side].view(context)?, 0, context),
+            |side, context| self.sampler.laws(&pair[side].view(context)?, context),
         )?;
         let p = self.options.p;
         let term = |(scale, (x, y)): (&Scale, (Population, Population))| {
@@ -59,6 +59,7 @@ impl Sliced {
     }
 }
 
+/// The rough cost in nanoseconds: about 10 for each entry of each vector, on each direction.
 fn work(scale: &Scale, population: &Population) -> f64 {
     10.0 * scale.directions.rows().len() as f64 * population.vectors.len() as f64
 }

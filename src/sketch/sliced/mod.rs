@@ -8,13 +8,13 @@ mod tiles;
 pub use directions::DirectionLaw;
 use directions::Directions;
 
-use super::{Layout, Method, terms_of_sketches};
+use super::{Layout, Method, Written, terms_of_sketches};
 use crate::Result;
 use crate::error::ensure;
 use crate::kernels::points::{pair_count, row_major};
 use crate::runtime::Context;
 use crate::sample::Sampler;
-use crate::space::{Space, View};
+use crate::space::{OnStream, Space, View};
 
 /// Order 2 has one direction, so it keeps this many times as many blocks.
 const PAIR_BLOCK_FACTOR: usize = 8;
@@ -38,22 +38,6 @@ pub struct SlicedOptions {
 }
 
 /// Compares the laws of distance vectors along fixed directions.
-///
-/// ```
-/// use dmw::sample::{Normalize, Sampler};
-/// use dmw::sketch::{DirectionLaw, Method, Sliced, SlicedOptions};
-/// use dmw::space::{Space, Table};
-///
-/// let (orders, normalize) = (vec![2], Normalize::No);
-/// let sampler = Sampler { orders, n_samples: Some(64), balanced: true, normalize, seed: 0 };
-/// let (weights, directions) = (vec![1.0], DirectionLaw::Orthogonal);
-/// let options = SlicedOptions { weights, p: 1.0, n_projections: 1, n_quantiles: None, directions };
-/// let terms = dmw::runtime::unwatched(1, |context| {
-///     let gap = |length| Space::new(Table::from_condensed(&[length], context)?, None);
-///     Sliced::new(sampler, options, context)?.terms([&gap(1.0)?, &gap(4.0)?], 0, context)
-/// });
-/// assert_eq!(terms.unwrap(), [1.5]);
-/// ```
 pub struct Sliced {
     sampler: Sampler,
     options: SlicedOptions,
@@ -85,8 +69,7 @@ impl Sliced {
             "n_projections is {n_projections}; at these orders the limit is {limit}"
         );
         let scale = |(&order, &weight)| {
-            let directions =
-                Directions::new(law, (n_projections, order), p, sampler.seed, context)?;
+            let directions = Directions::new(law, n_projections, order, p, sampler.seed, context)?;
             Ok(Scale { order, weight, directions })
         };
         let scales =
@@ -94,14 +77,8 @@ impl Sliced {
         Ok(Self { sampler, options, scales })
     }
 
-    /// The directions of one order, with the pairs in row-major order.
-    pub fn projections(&self, order: usize) -> Result<Vec<f64>> {
-        let rows = self.scales[self.sampler.position_of(order)?].directions.rows();
-        Ok(rows.flat_map(|row| row_major(order).map(|pair| row[pair])).collect())
-    }
-
     /// The values kept for each direction of an order.
-    fn blocks(&self, order: usize) -> usize {
+    fn blocks_at(&self, order: usize) -> usize {
         match self.options.n_quantiles {
             Some(blocks) if order == 2 => PAIR_BLOCK_FACTOR * blocks,
             blocks => blocks.or(self.sampler.n_samples).unwrap_or(0),
@@ -114,7 +91,7 @@ impl Sliced {
         mut sketch: &'a mut [f32],
     ) -> impl Iterator<Item = (&Scale, &'a mut [f32])> {
         self.scales.iter().map(move |scale| {
-            let len = scale.directions.rows().len() * self.blocks(scale.order);
+            let len = scale.directions.rows().len() * self.blocks_at(scale.order);
             (scale, sketch.split_off_mut(..len).unwrap_or_default())
         })
     }
@@ -127,8 +104,21 @@ impl Method for Sliced {
             "n_samples='all' with n_quantiles=None keeps whole laws, which have no fixed length; \
              give n_quantiles a number to get a sketch"
         );
-        let len = |scale: &Scale| scale.directions.rows().len() * self.blocks(scale.order);
+        let len = |scale: &Scale| scale.directions.rows().len() * self.blocks_at(scale.order);
         Ok(Layout { p: self.options.p, segments: self.scales.iter().map(len).collect() })
+    }
+
+    fn blocks(&self) -> Vec<usize> {
+        self.scales.iter().map(|scale| self.blocks_at(scale.order)).collect()
+    }
+
+    /// One set for each order, with the pairs in row-major order.
+    fn directions(&self) -> Vec<Vec<f64>> {
+        let of_scale = |scale: &Scale| {
+            let rows = scale.directions.rows();
+            rows.flat_map(|row| row_major(scale.order).map(|pair| row[pair])).collect()
+        };
+        self.scales.iter().map(of_scale).collect()
     }
 
     fn work(&self, space: &Space) -> f64 {
@@ -140,18 +130,21 @@ impl Method for Sliced {
         self.scales.iter().map(of_scale).sum()
     }
 
-    fn write(&self, view: &View, stream: u64, out: &mut [f32], context: &Context) -> Result<()> {
+    fn write(&self, view: &View, out: &mut [f32], context: &Context) -> Result<Written> {
         match self.sampler.n_samples {
-            Some(count) => self.write_sampled(view, count, stream, out, context),
-            None => self.write_enumerated(view, out, context),
+            Some(count) => self.write_sampled(view, count, out, context)?,
+            None => self.write_enumerated(view, out, context)?,
         }
+        let is_invariant =
+            self.sampler.n_samples.is_none() || (self.sampler.balanced && view.is_ordered());
+        Ok(Written { is_invariant, ..Written::default() })
     }
 
     /// Without blocks a sketch would hold every projected value, so the pair goes tile by tile.
-    fn terms(&self, pair: [&Space; 2], stream: u64, context: &Context) -> Result<Vec<f64>> {
+    fn terms(&self, pair: [OnStream; 2], context: &Context) -> Result<Vec<f64>> {
         match (self.options.n_quantiles, self.sampler.n_samples) {
-            (Some(_), _) => terms_of_sketches(self, pair, stream, context),
-            (None, Some(count)) => self.terms_sampled(pair, count, stream, context),
+            (Some(_), _) => terms_of_sketches(self, pair, context),
+            (None, Some(count)) => self.terms_sampled(pair, count, context),
             (None, None) => self.terms_enumerated(pair, context),
         }
     }

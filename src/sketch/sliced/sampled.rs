@@ -8,8 +8,14 @@ use crate::kernels::quantiles::{block_means, grain, into_values};
 use crate::kernels::{LANES, Level, norms};
 use crate::law::PowerSum;
 use crate::runtime::Context;
-use crate::sketch::on_both;
-use crate::space::{Space, View};
+use crate::space::{OnStream, View, on_both};
+
+/// Where the block means of one tile go, and what they are multiplied by.
+struct Means<'a> {
+    out: &'a mut [f32],
+    blocks: usize,
+    factor: f64,
+}
 
 impl Sliced {
     /// Splits off the share of the progress bar that drawing takes.
@@ -21,19 +27,14 @@ impl Sliced {
         &self,
         view: &View,
         count: usize,
-        stream: u64,
         out: &mut [f32],
         context: &Context,
     ) -> Result<()> {
-        let samples = self.sampler.draw(
-            view,
-            (count, self.blocks(2)),
-            stream,
-            &Self::drawing(view, context),
-        )?;
+        let samples =
+            self.sampler.draw(view, count, self.blocks_at(2), &Self::drawing(view, context))?;
         let mut jobs = Vec::new();
         for (scale, segment) in self.segments(out) {
-            let (order, blocks) = (scale.order, self.blocks(scale.order));
+            let (order, blocks) = (scale.order, self.blocks_at(scale.order));
             let (sample, factor) = (samples.of_order(order), scale.factor(blocks, self.options.p));
             let grain = grain(sample.count(), blocks);
             for (directions, out) in
@@ -44,30 +45,30 @@ impl Sliced {
                     order,
                     directions,
                     grain,
-                    output: (out, blocks, factor),
+                    output: Means { out, blocks, factor },
                 });
             }
         }
-        tiles::run(jobs, context, |(out, blocks, factor), [tile]| {
+        tiles::run(jobs, context, |Means { out, blocks, factor }, [tile]| {
             block_means(Level::new(), tile, blocks, factor, out);
         })
     }
 
     pub(super) fn terms_sampled(
         &self,
-        pair: [&Space; 2],
+        pair: [OnStream; 2],
         count: usize,
-        stream: u64,
         context: &Context,
     ) -> Result<Vec<f64>> {
         let views =
             on_both(pair, |_| 0.0, &context.part(0.02), |side, context| pair[side].view(context))?;
+        // Drawing and looking up take about 3 ns a distance.
         let drawing = 3.0 * (count * pair_count(self.sampler.highest_order())) as f64;
         let samples = on_both(
             pair,
             |_| drawing,
             &Self::drawing(&views[0], context),
-            |side, context| self.sampler.draw(&views[side], (count, count), stream, context),
+            |side, context| self.sampler.draw(&views[side], count, count, context),
         )?;
 
         let mut norms: Vec<_> =

@@ -30,7 +30,8 @@ pub struct Job<'a, T, const SIDES: usize> {
     pub output: T,
 }
 
-/// The rough cost in nanoseconds of projecting and sorting one tile.
+/// The rough cost in nanoseconds of projecting and sorting one tile: about 8 to sort a row, and 0.2
+/// for each multiply-add.
 pub fn work(count: usize, order: usize) -> f64 {
     count as f64 * (8.0 + 0.2 * pair_count(order) as f64)
 }
@@ -119,6 +120,7 @@ fn fill<'a>(
     let spans = (0..batches)
         .step_by(span)
         .map(|first| (first, tiles.iter_mut().filter_map(Iterator::next).collect::<Vec<_>>()));
+    // A streamed distance takes about 2 ns to find again, and a stored one 0.2 to project.
     let work =
         (sample.count() * pair_count(order)) as f64 * if sample.is_streamed() { 2.0 } else { 0.2 };
     let largest = Mutex::new(0.0_f64);

@@ -6,8 +6,9 @@ use crate::runtime::Context;
 use crate::space::Lookup;
 
 /// How much a point's rank shifts its keys, relative to the size of its cell. That is too little
-/// to bend the curve, but far above rounding, so exact ties fall the same way in every copy.
-const NUDGE: f64 = 0.007_853_981_6;
+/// to bend the curve, but far above rounding, so exact ties fall the same way in every copy. It is
+/// π/400, which makes a new tie with a lattice's distances unlikely.
+const TIE_BIAS: f64 = 0.007_853_981_6;
 
 struct Halver<'a> {
     lookup: &'a dyn Lookup,
@@ -44,15 +45,15 @@ impl Halver<'_> {
     /// Moves to the front the `half` points on the near side. Both sides keep their order.
     fn halve(&mut self, cell: &mut [u32], half: usize) {
         let (near, far) = (&mut self.near[..cell.len()], &mut self.far[..cell.len()]);
-        let step = NUDGE / cell.len() as f64;
+        let step = TIE_BIAS / cell.len() as f64;
         let farthest = |from: u32, distances: &mut [f64]| {
             self.lookup.answer(Query::From(from, cell), distances);
-            let (mut winner, mut top, mut boost) = (0, 0.0, 1.0);
+            let (mut winner, mut top, mut bias) = (0, 0.0, 1.0);
             for (rank, distance) in distances.iter().enumerate() {
-                if distance * boost > top {
-                    (winner, top) = (rank, distance * boost);
+                if distance * bias > top {
+                    (winner, top) = (rank, distance * bias);
                 }
-                boost += step;
+                bias += step;
             }
             (cell[winner], top)
         };

@@ -13,18 +13,27 @@ use super::{Lookup, View};
 use crate::Result;
 use crate::runtime::Context;
 
-/// The support, in canonical order. `groups` and `marks` have a number for each point, or none.
+/// What tells points apart besides their distances. Each list has a hash for each point, or is empty.
+#[derive(Clone, Copy, Default)]
+pub struct Colouring<'a> {
+    /// Points of one group stand together in the order.
+    pub groups: &'a [u64],
+    /// Points of different colours are never taken as equivalent.
+    pub colours: &'a [u64],
+}
+
+/// The support, in canonical order.
 pub(super) fn canonical(
     view: &View,
     lookup: &dyn Lookup,
-    (groups, marks): (&[u64], &[u64]),
+    Colouring { groups, colours }: Colouring,
     context: &Context,
 ) -> Result<Vec<u32>> {
     let spreads = match lookup.spreads(view.measure()) {
         Some(spreads) => spreads,
         None => view.row_averages(&context.part(0.5), |distance| distance * distance)?,
     };
-    let mut points = refine::rank(view, lookup, &spreads, marks, context)?;
+    let mut points = refine::rank(view, lookup, &spreads, colours, context)?;
     let group = |&point: &u32| groups.get(point as usize);
     points.sort_by_key(group);
     points

@@ -23,10 +23,21 @@ const TOLERANCE: f64 = 1e-6;
 /// The work, in nanoseconds, allowed before and again after refinement is cut short.
 const BUDGET: f64 = 6e7;
 
+/// The distances a point that refinement may always read, however dear they are.
+const READS_PER_POINT: f64 = 32.0;
+
+/// Shifts distances away from the pole of 1/x. It is irrational-looking, so that sums over whole
+/// numbers of hops seldom coincide.
+const SHIFT: f64 = 0.618;
+
+/// Dense keys are cut at gaps of their mean spacing over this. It is no whole number, so that
+/// evenly spaced keys never fall right on the threshold.
+const SPACING_DIVISOR: f64 = 4.1;
+
 struct Partition<'a> {
     lookup: &'a dyn Lookup,
     measure: &'a Measure,
-    marks: &'a [u64],
+    colours: &'a [u64],
     /// The cells, one after another. A cell is known by where it starts.
     points: Vec<u32>,
     sizes: Vec<u32>,
@@ -38,17 +49,17 @@ struct Partition<'a> {
     is_queued: Vec<bool>,
 }
 
-/// The support, by rank. `spreads` are the points' mean squared distances. Any `marks` are hashes
+/// The support, by rank. `spreads` are the points' mean squared distances. Any `colours` are hashes
 /// of what else tells them apart.
 pub fn rank(
     view: &View,
     lookup: &dyn Lookup,
     spreads: &[f64],
-    marks: &[u64],
+    colours: &[u64],
     context: &Context,
 ) -> Result<Vec<u32>> {
     let measure = view.measure();
-    let mut partition = Partition::new(lookup, measure, marks, measure.support()?);
+    let mut partition = Partition::new(lookup, measure, colours, measure.support()?);
     let masses =
         || partition.points.iter().map(|&point| (measure.mass(point), spreads[point as usize]));
     let mean_spread = masses().map(|(mass, spread)| mass * spread).sum::<f64>()
@@ -63,26 +74,26 @@ pub fn rank(
     keys.clear();
     keys.extend(partition.active.iter().map(|&point| measure.mass(point)));
     partition.split(&keys, TOLERANCE);
-    if !marks.is_empty() {
+    if !colours.is_empty() {
         keys.clear();
-        keys.extend(partition.active.iter().map(|&point| marks[point as usize] as f64));
+        keys.extend(partition.active.iter().map(|&point| colours[point as usize] as f64));
         partition.split(&keys, 0.0);
     }
 
     // Among equivalent points any choice is right. Among others the listing must not decide.
-    let lottery = || Ok(view.space().fingerprint(context)?.named("ties"));
-    let allowance = BUDGET / pair_cost(lookup) + 32.0 * partition.points.len() as f64;
+    let tie_break = || Ok(view.space().fingerprint(context)?.named("ties"));
+    let allowance = BUDGET / pair_cost(lookup) + READS_PER_POINT * partition.points.len() as f64;
     let (mut spent, mut distances) = (0.0, Vec::new());
     while !partition.open.is_empty() {
         context.check()?;
         if spent > 2.0 * allowance {
-            partition.shuffle_open_cells(lottery()?);
+            partition.shuffle_open_cells(tie_break()?);
             break;
         }
         // Once the allowance is spent, only single points are worth the price of a splitter.
         let affordable = ((allowance - spent) / partition.active.len() as f64).max(1.0) as usize;
         let Some(splitter) = partition.next_splitter(affordable) else {
-            partition.single_out(lottery()?);
+            partition.single_out(tie_break()?);
             continue;
         };
         keys.clear();
@@ -92,7 +103,7 @@ pub fn rank(
             lookup.answer(Query::From(source, &partition.active), &mut distances);
             for (key, distance) in keys.iter_mut().zip(&distances) {
                 // Any curved function will do: its sum tells different sets of distances apart.
-                *key += (distance * inverse_scale + 0.618).recip();
+                *key += (distance * inverse_scale + SHIFT).recip();
             }
         }
         spent += (splitter.len() * keys.len()) as f64;
@@ -105,14 +116,14 @@ impl<'a> Partition<'a> {
     fn new(
         lookup: &'a dyn Lookup,
         measure: &'a Measure,
-        marks: &'a [u64],
+        colours: &'a [u64],
         points: Vec<u32>,
     ) -> Self {
         let len = points.len();
         let mut partition = Self {
             lookup,
             measure,
-            marks,
+            colours,
             points,
             sizes: vec![0; len],
             open: Vec::new(),
@@ -134,7 +145,7 @@ impl<'a> Partition<'a> {
         let (first, others) = (self.points[start], &self.points[start + 1..start + size]);
         let is_twin = |&other: &u32| {
             (self.measure.mass(first) - self.measure.mass(other)).abs() <= TOLERANCE
-                && self.marks.get(first as usize) == self.marks.get(other as usize)
+                && self.colours.get(first as usize) == self.colours.get(other as usize)
                 && self.lookup.are_twins(first, other)
         };
         if others.iter().all(is_twin) {
@@ -185,7 +196,7 @@ impl<'a> Partition<'a> {
             self.points[cell].iter_mut().zip(&members).for_each(|(slot, member)| *slot = member.1);
 
             // Keys can be so dense that no gap reaches the tolerance, and must be cut all the same.
-            let gap = tolerance.min((high - low) / (4.1 * members.len() as f64));
+            let gap = tolerance.min((high - low) / (SPACING_DIVISOR * members.len() as f64));
             let sizes = members.chunk_by(|a, b| b.0 - a.0 <= gap).map(<[_]>::len);
             // If the whole has served, its largest part can tell nothing that the others cannot.
             let mut spared = if self.is_queued[start] { None } else { sizes.clone().max() };
@@ -202,18 +213,18 @@ impl<'a> Partition<'a> {
     }
 
     /// Splits one point off the first open cell.
-    fn single_out(&mut self, lottery: Key) {
+    fn single_out(&mut self, tie_break: Key) {
         let members = &self.active[..self.sizes[self.open[0]] as usize];
-        let winner = members.iter().copied().min_by_key(|&point| lottery.with(point.into()).0);
+        let winner = members.iter().copied().min_by_key(|&point| tie_break.with(point.into()).0);
         let keys: Vec<_> =
             self.active.iter().map(|&point| f64::from(Some(point) != winner)).collect();
         self.split(&keys, TOLERANCE);
     }
 
-    fn shuffle_open_cells(&mut self, lottery: Key) {
+    fn shuffle_open_cells(&mut self, tie_break: Key) {
         for &start in &self.open {
             let cell = self.cell(start);
-            self.points[cell].sort_by_cached_key(|&point| lottery.with(point.into()).0);
+            self.points[cell].sort_by_cached_key(|&point| tie_break.with(point.into()).0);
         }
     }
 }

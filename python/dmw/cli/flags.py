@@ -1,0 +1,133 @@
+"""The command line's flags, and how they map to the library's arguments."""
+
+from __future__ import annotations
+
+import argparse
+import shlex
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from dmw._base.errors import OptionError
+from dmw._core import __version__
+from dmw.cli import files
+from dmw.methods import METHODS, Method
+
+_METHODS = {name.lower(): kind for name, kind in METHODS.items()}
+_METHOD_FLAGS = {name: text for kind in METHODS.values() for name, text in kind._flags.items()}
+
+_INPUTS = "files, folders, quoted patterns, TU zip files or saved sketches"
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"dmw: error: {message} (see {self.prog} --help)\n")
+
+
+def parser() -> argparse.ArgumentParser:
+    top = _Parser(prog="dmw", description="How alike are graphs, shapes or point clouds?")
+    top.add_argument("--version", action="version", version=f"dmw {__version__}")
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str, usage: str) -> argparse.ArgumentParser:
+        sub = commands.add_parser(
+            name, help=purpose, description=purpose, usage=f"dmw {name} {usage}", prog=f"dmw {name}"
+        )
+        sub.allow_abbrev = False
+        sub.set_defaults(output=None, plot=None, skip_failing=False)
+        sub.add_argument("--json", action="store_true", help="print the result as JSON")
+        sub.add_argument("--workers", type=int, metavar="N", help="threads (default: all cores)")
+        bar = "show a bar on stderr (default: on a terminal, after a second)"
+        sub.add_argument("--progress", action=argparse.BooleanOptionalAction, help=bar)
+        method = sub.add_argument_group("the method (default: that of saved sketches, or sliced)")
+        method.add_argument("--method", choices=_METHODS, type=str.lower)
+        reading = sub.add_argument_group("reading files")
+        for group, flags in (method, _METHOD_FLAGS), (reading, files.FLAGS):
+            for flag, meaning in flags.items():
+                group.add_argument(_flag(flag), metavar="X", help=meaning)
+        return sub
+
+    compare = command("compare", "the distance between two files, with error bars", "A B")
+    compare.add_argument("inputs", nargs=2, metavar="FILE")
+    sketch = command("sketch", "sample files once, and save their sketches", "INPUT... -o OUT")
+    sketch.add_argument("-o", "--output", required=True, metavar="OUT", help="the file to write")
+    matrix = command("matrix", "the distances between all pairs", "INPUT... [-o OUT]")
+    nearest = command("nearest", "each input's nearest neighbours", "INPUT... [--in INPUT...]")
+    nearest.add_argument(
+        "--in", dest="collection", nargs="+", metavar="INPUT", help="default: the other inputs"
+    )
+    nearest.add_argument("-k", type=int, metavar="K", help="how many (default: up to 5)")
+    test = command("test", "do groups come from one population?", "GROUP GROUP...")
+    test.add_argument("inputs", nargs="+", metavar="GROUP", help=f"each is one of: {_INPUTS}")
+    test.add_argument("--n-resamples", type=int, default=9999, metavar="N", help="default: 9999")
+    for sub in sketch, matrix, nearest:
+        sub.add_argument("inputs", nargs="+", metavar="INPUT", help=_INPUTS)
+        sub.add_argument("--skip-failing", action="store_true", help="report bad files, and go on")
+    for sub, kinds in (matrix, ".csv, .json or .npy"), (nearest, ".csv or .json"):
+        sub.add_argument("-o", "--output", metavar="OUT", help=f"a {kinds} file to write")
+        sub.add_argument("--csv", action="store_true", help="print the result as CSV")
+    for sub in compare, test:
+        sub.add_argument("--plot", metavar="IMAGE", help="also save a figure")
+    return top
+
+
+def method_of(options: argparse.Namespace, saved: Method) -> Method:
+    """The method that the flags ask for. Without ``--method`` they adjust ``saved``."""
+    given = _given(options, _METHOD_FLAGS)
+    is_same = options.method in (None, type(saved).__name__.lower())
+    base: Method = saved if is_same else _METHODS[options.method]()
+    # A flag sets the method's own parameter, or else that of an inner method.
+    params = {}
+    for flag, value in given.items():
+        names = [name for name in base.get_params() if name.rpartition("__")[2] == flag]
+        if not names:
+            raise ValueError(
+                f"{_flag(flag)} does not apply to --method {type(base).__name__.lower()}"
+            )
+        params[names[0]] = value
+    return base._with_params(params)
+
+
+def read_options(options: argparse.Namespace) -> dict[str, Any]:
+    return _given(options, files.FLAGS)
+
+
+def as_flags(error: Exception | str) -> str:
+    """An error's message, with the library's keywords spelled as flags."""
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    if isinstance(error, OptionError):
+        return error.message(as_flag)
+    return str(error) or type(error).__name__
+
+
+def as_flag(name: str, value: object) -> str:
+    """An option as it is typed in a shell."""
+    if value is ...:
+        return _flag(name)
+    if isinstance(value, tuple | list):
+        text = ",".join(map(str, value))
+    elif value is None or isinstance(value, bool):
+        text = str(value).lower()
+    else:
+        text = "tab" if value == "\t" else str(value)
+    return f"{_flag(name)} {shlex.quote(text)}"
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _given(options: argparse.Namespace, flags: dict[str, str]) -> dict[str, Any]:
+    texts = {name: text for name in flags if (text := getattr(options, name)) is not None}
+    return {name: _parse(name, text) for name, text in texts.items()}
+
+
+def _parse(name: str, text: str) -> Any:
+    if name in files.LISTS or (name in _METHOD_FLAGS and "," in text):
+        return tuple(_parse("", part.strip()) for part in text.split(","))
+    if name in files.VERBATIM:
+        return "\t" if text in ("tab", r"\t") else text
+    for number in int, float:
+        with suppress(ValueError):
+            return number(text)
+    return {"none": None, "true": True, "false": False}.get(text.lower(), text)

@@ -1,0 +1,1 @@
+"""Distances between spaces: of one pair, of all pairs, and to the nearest."""

@@ -1,0 +1,72 @@
+"""The profile method."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from dmw import _core
+from dmw._base import checks
+from dmw.methods.base import (
+    SAMPLING_FLAGS,
+    Normalize,
+    SampleSize,
+    SketchingMethod,
+    checked_sampling,
+    sample_count,
+)
+
+
+@dataclass(frozen=True)
+class Profile(SketchingMethod):
+    """The law of the points' own distance laws. It follows GW more closely than ``Sliced``.
+
+    Each point gets Q block means of the quantile function of its distance to a random point.
+    Each of those Q columns then gets Q block means of its own quantile function. Over the Q * Q
+    entries::
+
+        distance = (mean of |difference| ** p) ** (1 / p)
+
+    When it is exact this uses no randomness, and is at most GW_p up to rounding.
+
+    Parameters
+    ----------
+    p
+        The exponent, at least 1.
+    n_quantiles
+        Q, up to 1,024.
+    n_samples
+        Spaces of up to this many points are done exactly, as are all with ``"all"``. From a
+        larger space this many points are drawn by the measure, each with all its distances.
+    normalize
+        Divide each space's distances by its ``"diameter"`` or its ``"mean"`` distance.
+    seed
+        Fixes the points drawn.
+
+    Examples
+    --------
+    >>> from dmw import Space, distance
+    >>> distance(Space.from_distances([1.0]), Space.from_distances([4.0]), Profile())
+    1.5
+    """
+
+    p: float = 1
+    n_quantiles: int = 32
+    n_samples: SampleSize = 1024
+    normalize: Normalize = None
+    seed: int = 0
+
+    _flags = SAMPLING_FLAGS | {"n_quantiles": "the blocks kept of each quantile function"}
+
+    def __post_init__(self) -> None:
+        self._set_checked(
+            **checked_sampling(self.p, self.n_samples, self.normalize, self.seed),
+            n_quantiles=checks.whole("n_quantiles", self.n_quantiles, 1, 1024),
+        )
+
+    @property
+    def _parts(self) -> list[str]:
+        return ["profile"]
+
+    def _compile(self, oversampling: int) -> _core.Method:
+        count = sample_count(self.n_samples, oversampling)
+        return _core.Method.profile(self.p, self.n_quantiles, count, self.normalize, self.seed)

@@ -1,0 +1,1 @@
+"""Sketches: making them from collections of spaces, holding them, and saving them."""

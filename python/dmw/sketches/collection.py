@@ -1,0 +1,121 @@
+"""Arguments that list spaces, graphs or paths."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Sized
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from typing import Any, TypeAlias
+
+from dmw.readers import read
+from dmw.spaces import Space, SpaceLike, as_space
+from dmw.spaces.graphs import is_graph
+
+Item: TypeAlias = "SpaceLike | str | os.PathLike[str]"
+Items: TypeAlias = "Iterable[Item] | Mapping[Any, Item] | SpaceLike"
+
+# A chunk of a generator ends once it has this many points, which bounds the memory that it holds.
+_CHUNK_POINTS = 500_000
+
+
+@dataclass(frozen=True)
+class Collection:
+    """Some spaces, graphs or paths. Nothing is read until :meth:`built` is called."""
+
+    items: Sequence[Any]
+    names: Sequence[Hashable]  # Each item's key, or else its path, or else its position.
+    titles: Sequence[str]  # How errors refer to each.
+    has_keys: bool = False
+    has_paths: bool = False
+
+    @classmethod
+    def of(cls, given: Items, argument: str) -> Collection:
+        """All of a list, a dict or a generator; or a single space. ``argument`` is its name."""
+        if isinstance(given, Space) or is_graph(given):
+            return cls([given], [0], [argument])
+        if isinstance(given, Mapping):
+            return cls._of_entries(given.items(), argument, has_keys=True)
+        return cls._of_entries(enumerate(_iterable(given, argument)), argument)
+
+    @classmethod
+    def lazily(cls, given: Items, argument: str, size: int) -> Collection | Iterator[Collection]:
+        """Like :meth:`of`, but a generator of spaces comes in chunks of at most ``size``."""
+        if isinstance(given, Sized) or is_graph(given):
+            return cls.of(given, argument)
+        items = iter(_iterable(given, argument))
+        head = list(islice(items, 1))
+        if all(map(_is_path, head)):
+            return cls.of([*head, *items], argument)
+        entries = enumerate(chain(iter(head), items))
+        chunks = iter(lambda: _next_chunk(entries, size), [])
+        return map(lambda chunk: cls._of_entries(chunk, argument), chunks)  # noqa: C417 (it keeps no chunk)
+
+    @classmethod
+    def _of_entries(
+        cls, entries: Iterable[tuple[Hashable, Any]], argument: str, has_keys: bool = False
+    ) -> Collection:
+        items, names, titles, has_paths = [], [], [], False
+        for key, item in entries:
+            path = os.fspath(item) if _is_path(item) else None
+            has_paths |= path is not None
+            items.append(item)
+            names.append(key if has_keys or path is None else path)
+            titles.append(path or f"{argument}[{key!r}]")
+        return cls(items, names, titles, has_keys, has_paths)
+
+    @property
+    def is_named(self) -> bool:
+        return self.has_keys or self.has_paths
+
+    def built(self, read_options: Mapping[str, Any]) -> Collection:
+        """The same collection, with every item a :class:`Space`."""
+        spaces = [
+            read(item, **read_options) if _is_path(item) else as_space(item, title)
+            for item, title in zip(self.items, self.titles, strict=True)
+        ]
+        return replace(self, items=spaces)
+
+    def split(self, size: int) -> list[Collection]:
+        return [self[start : start + size] for start in range(0, len(self), size)]
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __getitem__(self, index: slice) -> Collection:
+        return replace(
+            self, items=self.items[index], names=self.names[index], titles=self.titles[index]
+        )
+
+    def __add__(self, other: Collection) -> Collection:
+        return Collection(
+            [*self.items, *other.items],
+            [*self.names, *other.names],
+            [*self.titles, *other.titles],
+            self.has_keys or other.has_keys,
+            self.has_paths or other.has_paths,
+        )
+
+
+def _iterable(given: object, argument: str) -> Iterable[Any]:
+    if _is_path(given):
+        raise TypeError(f"{argument} is one path; pass a list, or dmw.load saved sketches")
+    if isinstance(given, bytes) or not isinstance(given, Iterable):
+        kind = type(given).__name__
+        raise TypeError(f"{argument} is a {kind}; it must be a list or dict of spaces")
+    return given
+
+
+def _next_chunk(entries: Iterator[tuple[int, Any]], size: int) -> list[tuple[int, Any]]:
+    chunk, points = [], 0
+    for key, item in islice(entries, size):
+        chunk.append((key, item))
+        points += len(item) if isinstance(item, Sized) else 0
+        if points >= _CHUNK_POINTS:
+            break
+    return chunk
+
+
+def _is_path(item: object) -> bool:
+    # A check against the abstract PathLike is slow, and most items are spaces.
+    return not isinstance(item, Space) and isinstance(item, str | os.PathLike)

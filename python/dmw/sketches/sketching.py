@@ -1,0 +1,229 @@
+"""Sketching a collection chunk by chunk, so that few of its spaces are held at a time."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Generator, Hashable, Mapping, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from dmw import _core
+from dmw._base import checks, parallel
+from dmw._base.run import Run
+from dmw.methods import Method, SketchingMethod, Sliced, as_method
+from dmw.sketches.collection import Collection, Items
+from dmw.sketches.provenance import Provenance
+from dmw.sketches.sketches import Sketches
+from dmw.spaces.features import deviations
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+# A chunk of a generator has this many items for each thread, so that uneven ones even out.
+_ITEMS_PER_WORKER = 8
+
+# A file of this many bytes is large enough to keep all the threads busy by itself.
+_LARGE_FILE = 1 << 22
+
+# An executor gets about this many tasks, which keeps a large cluster busy, of at most this many
+# items. A generator's length is unknown, so its tasks are small.
+_TASKS, _TASK_ITEMS, _GENERATOR_TASK_ITEMS = 256, 32, 4
+
+# The tasks that an executor holds at a time. Paths weigh nothing, but spaces do.
+_PATH_WINDOW, _SPACE_WINDOW = 1024, 64
+
+# The faults that belong to one item.
+_SKIPPABLE = (ValueError, TypeError, OSError, MemoryError)
+
+
+def sketch(
+    spaces: Items,
+    method: Method = Sliced(),
+    *,
+    read_options: Mapping[str, Any] | None = None,
+    on_error: Literal["raise", "skip"] = "raise",
+    executor: Executor | None = None,
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> Sketches:
+    """Sample each space once, so that it can be compared with any number of others.
+
+    A sketch depends on its space and the method alone, so sketches made at different times can be
+    compared and concatenated.
+
+    Parameters
+    ----------
+    spaces
+        Spaces, graphs or the paths of files: in a list, a dict or a generator. Of paths and
+        generators only a few spaces are held at a time. Keys and paths become the ``names``.
+    read_options
+        The options of :func:`read`, for paths.
+    on_error
+        ``"skip"`` leaves out an item that cannot be read or sketched, warns, and lists it in
+        ``skipped``. Items without a name are then named by their position. Under ``Fused``, spaces
+        that differ in their features still raise, since neither is the odd one.
+    executor
+        Any ``concurrent.futures`` executor, such as Dask's. The result has the same bits.
+    workers
+        The number of threads, in each task if there is an executor. ``None`` uses all available
+        cores, up to ``OMP_NUM_THREADS``.
+    progress
+        Whether to show a bar. ``None`` shows one on a terminal or in a notebook after a second.
+
+    Returns
+    -------
+    sketches
+        :class:`Sketches`, with a row for each space in the order given.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> sketches = sketch({"path": nx.path_graph(9), "star": nx.star_graph(8)})
+    >>> sketches.names, sketches.vectors.shape
+    (('path', 'star'), (2, 3328))
+    """
+    skips = checks.choice("on_error", on_error, "raise", "skip") == "skip"
+    if isinstance(spaces, Sketches):
+        raise TypeError("spaces is a Sketches; it must be a list or dict of spaces")
+    sketcher = Sketcher(as_method(method)._sketching(), dict(read_options or {}), skips)
+    with Run(workers, progress) as run:
+        sketches = sketcher.all(spaces, "spaces", run, executor)
+    if skipped := sketches._skipped:
+        count, reason = len(skipped), next(iter(skipped.values()))
+        message = f"skipped {count} of {count + len(sketches)} items (see .skipped), first {reason}"
+        warnings.warn(message, stacklevel=2)
+    return sketches
+
+
+def attribute_scale(spaces: Items) -> tuple[float, ...] | None:
+    """The unit of each attribute, for :class:`Fused`. Use training data only.
+
+    Returns
+    -------
+    scale
+        Each column's standard deviation over a random point of a random space, so that each space
+        counts the same. A constant column gets its own size, or 1 if that is 0. Without attributes
+        the result is ``None``.
+
+    Examples
+    --------
+    >>> from dmw import Space
+    >>> attribute_scale([Space.from_distances([1.0], attributes=[[0, 5], [4, 5]])])
+    (2.0, 5.0)
+    """
+    collection = Collection.of(spaces, "spaces").built({})
+    return deviations(collection.items, collection.titles)
+
+
+@dataclass(frozen=True)
+class Sketcher:
+    """How the items of one call are read and sketched. An executor gets a copy."""
+
+    method: SketchingMethod
+    read_options: Mapping[str, Any]
+    skips: bool = False
+
+    def all(
+        self, given: Items, argument: str, run: Run, executor: Executor | None = None
+    ) -> Sketches:
+        """The sketches of a whole argument."""
+        with closing(self._in_chunks(given, argument, run, executor)) as parts:
+            return Sketches._joined(self.method, parts)
+
+    def _in_chunks(
+        self, given: Items, argument: str, run: Run, executor: Executor | None
+    ) -> Generator[Sketches, None, None]:
+        workers = run.workers or _core.default_workers()
+        size = _ITEMS_PER_WORKER * workers if executor is None else _GENERATOR_TASK_ITEMS
+        items, total = Collection.lazily(given, argument, size), None
+        if isinstance(items, Collection):
+            total = len(items)
+            _core.require_room(total, sum(self.method._compiled().segments()))
+
+        parts: Generator[Sketches, None, None]
+        if not isinstance(items, Collection):
+            parts = parallel.map_tasks(self.chunk, items, run, executor, _SPACE_WINDOW)
+        elif executor is not None and total:
+            chunks = items.split(min(total // _TASKS + 1, _TASK_ITEMS))
+            window = _PATH_WINDOW if items.has_paths else _SPACE_WINDOW
+            parts = parallel.map_tasks(self.chunk, chunks, run, executor, window)
+        elif items.has_paths and len(items) > 1:
+            parts = self._file_by_file(items, run, workers)
+        else:
+            yield self.chunk(items, run)
+            return
+        done = 0
+        with closing(parts):
+            for part in parts:
+                done += len(part) + len(part._skipped)
+                run.advance(done, total)
+                yield part
+
+    def _file_by_file(
+        self, items: Collection, run: Run, workers: int
+    ) -> Generator[Sketches, None, None]:
+        for is_small, group in groupby(items.split(1), _is_small_file):
+            singles = list(group)
+            # Reading holds the GIL part of the time, which another file's sketch can use.
+            if is_small and len(singles) >= 2 * workers:
+                yield from parallel.in_threads(self.chunk, singles, run)
+            else:
+                yield from parallel.map_tasks(self.chunk, singles, run)
+
+    def chunk(self, items: Collection, run: Run) -> Sketches:
+        """The sketches of items that fit in memory together."""
+        try:
+            return self.built(items.built(self.read_options), run)
+        except _SKIPPABLE as error:
+            if not self.skips:
+                raise
+            if len(items) == 1:
+                # A traceback would keep the space alive.
+                error.__traceback__ = error.__context__ = None
+                return self.built(items[:0], run, skipped={items.names[0]: error})
+        return Sketches._joined(
+            self.method, (self.chunk(one, run.within()) for one in items.split(1))
+        )
+
+    def built(
+        self,
+        spaces: Collection,
+        run: Run,
+        streams: Sequence[int] | None = None,
+        skipped: Mapping[Hashable, Exception] | None = None,
+    ) -> Sketches:
+        """The sketches of a collection that has been built."""
+        features = self.method._feature_kind(spaces.items, spaces.titles)
+        rows = self.method._sketch(spaces.items, spaces.titles, run, streams)
+        options = _reusable(self.read_options) if spaces.has_paths else None
+        provenance = Provenance(features, options, *spaces.titles[:1])
+        return Sketches._of(
+            rows,
+            self.method,
+            tuple(spaces.names),
+            provenance,
+            skipped or {},
+            spaces.is_named or self.skips,
+        )
+
+
+def _is_small_file(single: Collection) -> bool:
+    (item,) = single.items
+    with suppress(OSError, ValueError):  # Its reader will say what is wrong.
+        return isinstance(item, str | os.PathLike) and Path(item).stat().st_size < _LARGE_FILE
+    return False
+
+
+def _reusable(options: Mapping[str, Any]) -> dict[str, Any]:
+    """An array of masses or labels belongs to one file, and says nothing of how to read another."""
+    return {
+        name: value if np.ndim(value) == 0 else tuple(value)
+        for name, value in options.items()
+        if np.ndim(value) == 0 or name in ("columns", "attributes")
+    }

@@ -1,0 +1,1 @@
+"""How far to trust a distance, and whether groups of spaces differ."""

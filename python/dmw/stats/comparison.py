@@ -1,0 +1,231 @@
+"""A distance with its error bars."""
+
+from __future__ import annotations
+
+import math
+import statistics
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from dmw import _core
+from dmw._base import checks
+from dmw._base.arrays import Floats
+from dmw._base.run import Run
+from dmw.methods import Method, SketchingMethod, Sliced, as_method
+from dmw.methods.rows import Rows
+from dmw.spaces import Space, SpaceLike, as_space
+from dmw.stats import plots
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# The independent samplings of each space.
+_REPEATS = 20
+
+# How many times larger the reference sampling is: the first of these that is within the limits.
+_OVERSAMPLINGS = (16, 4, 2)
+
+# Position 2r holds x on stream r, and position 2r + 1 holds y.
+_STREAMS = [position // 2 for position in range(2 * _REPEATS)]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """What :func:`compare` returns.
+
+    Attributes
+    ----------
+    distance
+        The same number as :func:`dmw.distance`.
+    standard_error
+        Its standard deviation over independent samplings, with the directions held fixed.
+    noise_floor
+        The 95th percentile of the distance between two independent samplings of one space, for
+        whichever of the two spaces it is larger. A distance below it may be only noise.
+    by_order
+        Each order's part of the distance; the parts add up to it. ``Profile`` has the one part
+        ``"profile"``, and ``Fused`` adds ``"joint"``, ``"attributes"`` and ``"colours"``.
+    noise_by_order
+        The noise floor of each part.
+    method
+        The method used.
+    """
+
+    distance: float
+    standard_error: float
+    noise_floor: float
+    by_order: Mapping[int | str, float]
+    noise_by_order: Mapping[int | str, float] = field(repr=False)
+    method: Method = field(repr=False)
+    _plausible: _Range = field(repr=False)
+    _laws: Floats = field(repr=False, compare=False)
+
+    def confidence_interval(self, level: float = 0.95) -> tuple[float, float]:
+        """An interval for what unlimited tuples would give, with the same directions and blocks.
+
+        It allows for the upward bias of a sampled distance, always contains :attr:`distance`, and
+        errs on the wide side.
+
+        Returns
+        -------
+        low, high
+            Its two ends.
+        """
+        tail = (1 - checks.positive("level", level, below=1)) / 2
+        low, high, oversampling = self._plausible
+        # Twice the standard error of the range's ends, since that is itself a rough estimate.
+        margin = (
+            -statistics.NormalDist().inv_cdf(tail)
+            * 2
+            * self.standard_error
+            / math.sqrt(oversampling)
+        )
+        return max(0.0, min(low - margin, self.distance)), max(high + margin, self.distance)
+
+    def plot(self, names: tuple[str, str] = ("x", "y")) -> Figure:
+        """Draw the two laws of distances, and each part against its noise floor.
+
+        This needs the extra ``plot``.
+
+        Returns
+        -------
+        figure
+            A matplotlib figure of two panels.
+        """
+        unit = self.method.normalize
+        return plots.comparison(self._laws, names, unit, self.by_order, self.noise_by_order)
+
+
+class _Range(NamedTuple):
+    """Where the population value lies, apart from the error of ``oversampling`` times the tuples."""
+
+    low: float
+    high: float
+    oversampling: int = _OVERSAMPLINGS[0]
+
+
+def compare(
+    x: SpaceLike,
+    y: SpaceLike,
+    method: Method = Sliced(),
+    *,
+    workers: int | None = None,
+    progress: bool | None = None,
+) -> Comparison:
+    """The distance between two spaces or graphs, and how far to trust it.
+
+    This samples each space 20 times, and once more with 16 times the tuples. With ``Full`` it
+    solves 60 more transport problems instead, and the interval is about two noise floors wide.
+
+    Returns
+    -------
+    comparison
+        A :class:`Comparison`.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> result = compare(nx.path_graph(20), nx.cycle_graph(20))
+    >>> result.distance > 10 * result.noise_floor
+    True
+    >>> low, high = result.confidence_interval(0.95)
+    """
+    method, pair = as_method(method), [as_space(x, "x"), as_space(y, "y")]
+    parts, found = method._parts, None
+    with Run(workers, progress) as run:
+        # This needs the most memory, so it comes first, and a refusal is immediate.
+        if not method._lists_every_tuple:
+            found = (
+                _resample(pair, method._sketching(), run)
+                if method._has_sketch
+                else _resample_pairs(pair, method, run)
+            )
+        (own,) = method._terms(pair, "xy", [(0, 1)], run.until(1.0))
+        distance, laws = math.fsum(own), _laws(pair, method, run.within())
+    if found is None or found.is_exactly(distance):
+        found = _Resampling([0.0, 0.0], np.zeros((len(parts), 2, 1)), _Range(distance, distance))
+    repeats, noise, plausible = found
+
+    def floor(distances: Floats) -> float:
+        return float(np.percentile(distances, 95, axis=1).max())
+
+    by_order, floors = (dict(zip(parts, row, strict=True)) for row in (own, map(floor, noise)))
+    error, total = statistics.stdev(repeats), floor(noise.sum(axis=0))
+    return Comparison(distance, error, total, by_order, floors, method, plausible, laws)
+
+
+class _Resampling(NamedTuple):
+    repeats: list[float]  # The distance on each stream.
+    noise: Floats  # For each part, and for x and y, the distances between its own samplings.
+    plausible: _Range
+
+    def is_exactly(self, distance: float) -> bool:
+        middle = (self.plausible.low + self.plausible.high) / 2
+        return not self.noise.any() and math.isclose(middle, distance, rel_tol=1e-12)
+
+
+def _laws(pair: list[Space], method: Method, run: Run) -> Floats:
+    """For each space, block means of the quantile function of a random distance."""
+    vectors = Sliced((2,), normalize=method.normalize)._sketch(pair, "xy", run).dense
+    return np.asarray(vectors, np.float64) * int(vectors.shape[1])
+
+
+def _resample(pair: list[Space], method: SketchingMethod, run: Run) -> _Resampling:
+    method._feature_kind(pair, "xy")
+    rows = method._sketch(pair * _REPEATS, "xy" * _REPEATS, run.until(0.55), _STREAMS)
+    reference, oversampling = _reference(pair, method, run.until(0.97))
+    found = _by_part(rows, method, run.within())
+    first, second = np.triu_indices(len(rows), 1)
+    repeats = found[:, (first % 2 == 0) & (second == first + 1)].sum(axis=0).tolist()
+    noise = np.stack([found[:, (first % 2 == s) & (second % 2 == s)] for s in (0, 1)], axis=1)
+    # The mean distance is a convex function of the size of the noise. So the bias left in the
+    # reference is at most what its smaller noise has already removed, over sqrt(oversampling) - 1.
+    bias = (statistics.fmean(repeats) - reference) / (math.sqrt(oversampling) - 1)
+    rounding = float(method._rounding_errors(rows[:2], run.within()).sum())
+    low, high = reference - max(bias, 0) - rounding, reference - min(bias, 0) + rounding
+    return _Resampling(repeats, noise, _Range(low, high, oversampling))
+
+
+def _reference(pair: list[Space], method: SketchingMethod, run: Run) -> tuple[float, int]:
+    """The distance from a fresh, larger sampling, and how many times larger that is."""
+
+    def attempt(oversampling: int) -> tuple[float, int]:
+        return math.fsum(
+            method._terms(pair, "xy", [(0, 1)], run, [_REPEATS] * 2, oversampling)[0]
+        ), oversampling
+
+    for oversampling in _OVERSAMPLINGS[:-1]:
+        with suppress(ValueError, MemoryError):
+            return attempt(oversampling)
+    return attempt(_OVERSAMPLINGS[-1])
+
+
+def _by_part(rows: Rows, method: SketchingMethod, run: Run) -> Floats:
+    """A row of condensed distances for each of the method's parts."""
+    edges = accumulate(method._compiled().segments(), initial=0)
+    parts = [Rows.dense_only(rows.dense[:, start:end]) for start, end in pairwise(edges)]
+    if rows.starts.size:
+        parts.append(replace(rows, dense=np.zeros((len(rows), 1), np.float32)))
+    found = np.empty((len(parts), math.comb(len(rows), 2)))
+    for part, out in zip(parts, found, strict=True):
+        _core.fill_distances(part, None, [part.dense.shape[1]], method.p, out, run)
+    return found
+
+
+def _resample_pairs(pair: list[Space], method: Method, run: Run) -> _Resampling:
+    xs, ys = range(0, 2 * _REPEATS, 2), range(1, 2 * _REPEATS, 2)
+    pairs = [*zip(xs, ys, strict=True), *pairwise([*xs, 0]), *pairwise([*ys, 1])]
+    found = np.transpose(
+        method._terms(pair * _REPEATS, "xy" * _REPEATS, pairs, run.until(0.97), _STREAMS)
+    )
+    found = found.reshape(-1, 3, _REPEATS)
+    totals = found.sum(axis=0)
+    # This bias shrinks too slowly to extrapolate. It is upward, and by the triangle inequality
+    # at most the two samplings' distances to their laws, which the noise bounds.
+    mean, bias = float(totals[0].mean()), float(totals[1:].mean(axis=1).sum())
+    return _Resampling(totals[0].tolist(), found[:, 1:], _Range(mean - bias, mean))
