@@ -46,8 +46,9 @@ check-dist: wheel
 bench: develop .venv/bench.installed
 	$(BIN)/python -m benches $(ARGS)
 
+# maturin lets pip list all that it installs on stdout. Warnings and errors go to stderr.
 develop: .venv/build.installed
-	$(BIN)/maturin develop --release --quiet
+	$(BIN)/maturin develop --release --quiet >/dev/null
 
 .venv/%.installed: pyproject.toml | .venv
 	$(BIN)/pip install --quiet --group $*
