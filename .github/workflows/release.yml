@@ -44,7 +44,7 @@ jobs:
           python -m doctest README.md
           python -m pytest tests/test_storage.py tests/test_rules.py tests/test_collections.py
           dmw --version
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: dist
@@ -65,7 +65,7 @@ jobs:
         run: |
           python -m pip install dist/*.tar.gz
           python -m doctest README.md
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: sdist
           path: dist
@@ -77,7 +77,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true
