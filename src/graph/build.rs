@@ -9,10 +9,16 @@ use crate::{Result, law};
 
 const WHAT: &str = "the graph";
 
-/// The adjacency lists of a range of nodes, which one thread fills and tidies.
+/// The cost of placing and sorting one arc.
+const ARC_COST: f64 = 20.0;
+
+/// Every shard reads the whole list of edges, so a graph gets one more only for this many arcs.
+const ARCS_PER_SHARD: usize = 50_000;
+
+/// The adjacency lists of a range of nodes, which one thread fills and sorts.
 struct Shard<'a> {
     nodes: Range<u32>,
-    /// First where each list starts, then where it ends, within this shard.
+    /// For each list, its start within this shard before `fill`, and its end afterwards.
     cursors: &'a mut [u32],
     heads: &'a mut [u32],
     lengths: &'a mut [f64],
@@ -32,12 +38,12 @@ impl Graph {
         let mut heads = memory::zeroed(arcs, WHAT)?;
         let mut arc_lengths = memory::zeroed(if lengths.is_some() { arcs } else { 0 }, WHAT)?;
 
-        let work = 20.0 * arcs as f64;
-        let count = context.workers().min(1 + arcs / 50_000);
+        let work = ARC_COST * arcs as f64;
+        let count = context.workers().min(1 + arcs / ARCS_PER_SHARD);
         let shards = split(&mut offsets, &mut heads, &mut arc_lengths, count);
         let extents = context.map(work, shards.into_iter(), |mut shard, context| {
             shard.fill(edges, lengths, context)?;
-            let kept = shard.tidy(context)?;
+            let kept = shard.sort_and_dedup(context)?;
             Ok((shard.nodes, shard.heads.len(), kept))
         })?;
 
@@ -51,6 +57,7 @@ impl Graph {
             shard_nodes.for_each(|node| offsets[node as usize] += write as u32);
             (read, write) = (read + size, write + kept);
         }
+        // The offsets are now the ends of the lists, and each end is the start of the next list.
         offsets.copy_within(..nodes, 1);
         offsets[0] = 0;
         heads.truncate(write);
@@ -92,6 +99,7 @@ fn count_arcs(nodes: usize, edges: &[[u32; 2]], context: &Context) -> Result<Vec
         context.check_at(index)?;
         let last = a.max(b) as usize;
         ensure!(last < nodes, "edges[{index}] names node {last}, but there are {nodes} nodes");
+        // A loop adds no arcs. Adding 0 for it keeps this hot loop free of a branch.
         offsets[a as usize] += u32::from(a != b);
         offsets[b as usize] += u32::from(a != b);
     }
@@ -129,14 +137,17 @@ fn split<'a>(
 }
 
 impl Shard<'_> {
+    /// Copies the arcs that start in this shard into their lists.
     fn fill(
         &mut self,
         edges: &[[u32; 2]],
         lengths: Option<&[f64]>,
         context: &Context,
     ) -> Result<()> {
+        /// The arcs of this many edges fit in the L1 cache.
         const BATCH: usize = 256;
-        // Which shard an arc belongs to is a coin toss, so arcs are picked out without branching.
+        // Whether an arc belongs to this shard is hard to predict, so arcs are picked out without a
+        // branch: each is written to `own`, and `count` advances only if it belongs.
         let mut own = [[0; 3]; 2 * BATCH + 1];
         for (batch, edges) in edges.chunks(BATCH).enumerate() {
             context.check_at(batch)?;
@@ -162,7 +173,7 @@ impl Shard<'_> {
     }
 
     /// Sorts each list and drops its repeats. Returns how many arcs are left, packed at the front.
-    fn tidy(&mut self, context: &Context) -> Result<usize> {
+    fn sort_and_dedup(&mut self, context: &Context) -> Result<usize> {
         let (mut start, mut kept, mut links) = (0, 0, Vec::new());
         for (node, cursor) in self.cursors.iter_mut().enumerate() {
             context.check_at(node)?;
@@ -173,11 +184,13 @@ impl Shard<'_> {
                 let mut previous = u32::MAX;
                 for arc in arcs {
                     let head = self.heads[arc];
+                    // This keeps the head unless it is a repeat, without a branch.
                     self.heads[kept] = head;
                     kept += usize::from(head != previous);
                     previous = head;
                 }
             } else {
+                // Sorting by head and then by length puts the shortest parallel arc first.
                 links.clear();
                 links.extend(arcs.map(|arc| (self.heads[arc], self.lengths[arc].to_bits())));
                 links.sort_unstable();

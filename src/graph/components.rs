@@ -1,6 +1,6 @@
-//! Connected components, and what else union-find can tell.
+//! Connected components, and the bottleneck of a minimum spanning forest, by union-find.
 
-use super::Graph;
+use super::{Graph, Link};
 use crate::Result;
 use crate::random::Key;
 use crate::runtime::{Context, memory};
@@ -15,32 +15,36 @@ pub struct Components {
 
 impl Components {
     /// Finds the components of `graph`.
-    pub fn new(graph: &Graph, context: &Context) -> Result<Self> {
-        // Two edges a node nearly always assemble the giant component, whose other edges can then
-        // be skipped: any that leaves it is also seen from its far end.
-        let mut forest = Forest::new(graph.node_count())?;
+    pub(super) fn new(graph: &Graph, context: &Context) -> Result<Self> {
+        // As in the Afforest algorithm, two edges from each node nearly always assemble the giant
+        // component. Its other edges are skipped: any that leaves it is also seen from its far end.
+        let mut forest = UnionFind::new(graph.node_count())?;
         for node in graph.nodes() {
             context.check_at(node as usize)?;
             for &head in graph.neighbours(node).iter().take(2) {
-                forest.join(node, head);
+                forest.union(node, head);
             }
         }
         let hub = graph.nodes().max_by_key(|&node| graph.arcs(node).len()).unwrap_or(0);
         for node in graph.nodes() {
             context.check_at(node as usize)?;
-            if forest.root(node) != forest.root(hub) {
+            if forest.find(node) != forest.find(hub) {
                 for &head in graph.neighbours(node) {
-                    forest.join(node, head);
+                    forest.union(node, head);
                 }
             }
         }
 
-        // A parent precedes its children, so it already holds its label when they ask for it.
+        // Labels overwrite parents in place. A parent precedes its children, so it is done first.
         let (mut labels, mut count) = (forest.parents, 0);
         for node in 0..labels.len() {
             let parent = labels[node] as usize;
-            labels[node] = if parent == node { count } else { labels[parent] };
-            count += u32::from(parent == node);
+            if parent == node {
+                labels[node] = count;
+                count += 1;
+            } else {
+                labels[node] = labels[parent];
+            }
         }
         let mut sizes = memory::zeroed(count as usize, WHAT)?;
         labels.iter().for_each(|&label| sizes[label as usize] += 1);
@@ -58,7 +62,7 @@ impl Components {
     }
 
     /// Whether a path joins two nodes.
-    pub fn are_joined(&self, a: u32, b: u32) -> bool {
+    pub(super) fn are_joined(&self, a: u32, b: u32) -> bool {
         self.sizes.len() == 1 || self.labels[a as usize] == self.labels[b as usize]
     }
 
@@ -70,7 +74,7 @@ impl Components {
         members
     }
 
-    /// The nodes of the largest component. A tie is settled by the components' shapes and
+    /// The nodes of the largest component. A tie is broken by the components' shapes and
     /// `masses`, so that the order of the nodes does not decide it.
     pub fn largest(&self, graph: &Graph, masses: Option<&[f64]>) -> Vec<u32> {
         let size = self.sizes.iter().copied().max().unwrap_or(0) as usize;
@@ -87,15 +91,16 @@ impl Components {
     }
 }
 
-/// A hash of what each of `nodes` sees within eight hops.
+/// The Weisfeiler–Leman colours of `nodes`: a hash of the masses and lengths around each.
 fn refined_colours(graph: &Graph, masses: Option<&[f64]>, nodes: &[u32]) -> Vec<u64> {
+    /// Each round sees one hop further. Colours only break ties, so they need not converge.
+    const ROUNDS: usize = 8;
     let mass = |node: u32| masses.map_or(0, |masses| masses[node as usize].to_bits());
     let mut colours: Vec<_> = graph.nodes().map(mass).collect();
-    for _ in 0..8 {
+    for _ in 0..ROUNDS {
         let old = colours.clone();
         for &node in nodes {
-            let seen =
-                |(head, length): (u32, f64)| Key(old[head as usize]).with(length.to_bits()).0;
+            let seen = |Link { head, length }| Key(old[head as usize]).with(length.to_bits()).0;
             let around = wrapping_sum(graph.links(node).map(seen));
             colours[node as usize] = Key(old[node as usize]).with(around).0;
         }
@@ -115,20 +120,22 @@ impl Graph {
         }
         let mut edges = memory::reserved(self.arc_count() / 2, WHAT)?;
         edges.extend(self.edges());
-        // Kruskal's algorithm, sorting by halves so that edges already spanned are never sorted.
-        let (mut forest, mut longest) = (Forest::new(self.node_count())?, None);
-        let by_length = |a: &([u32; 2], f64), b: &([u32; 2], f64)| a.1.total_cmp(&b.1);
+        // As in Filter-Kruskal, only a batch of the shortest edges is sorted. The other edges are
+        // then dropped if their ends are already joined. A batch is at least an eighth of what is
+        // left, which keeps the rounds few.
+        let (mut forest, mut longest) = (UnionFind::new(self.node_count())?, None);
+        let by_length = |(_, a): &(_, f64), (_, b): &(_, f64)| a.total_cmp(b);
         while !edges.is_empty() {
             let batch = edges.len().min(self.node_count().max(edges.len() / 8));
             edges.select_nth_unstable_by(batch - 1, by_length);
             edges[..batch].sort_unstable_by(by_length);
             for (step, ([a, b], length)) in edges.drain(..batch).enumerate() {
                 context.check_at(step)?;
-                if forest.join(a, b) {
+                if forest.union(a, b) {
                     longest = Some(length);
                 }
             }
-            edges.retain(|&([a, b], _)| forest.root(a) != forest.root(b));
+            edges.retain(|&([a, b], _)| forest.find(a) != forest.find(b));
         }
         Ok(longest)
     }
@@ -146,16 +153,16 @@ impl Graph {
 }
 
 /// Union-find with path halving. The root of a set is its smallest node.
-struct Forest {
+struct UnionFind {
     parents: Vec<u32>,
 }
 
-impl Forest {
+impl UnionFind {
     fn new(nodes: usize) -> Result<Self> {
         Ok(Self { parents: memory::collected(0..nodes as u32, WHAT)? })
     }
 
-    fn root(&mut self, mut node: u32) -> u32 {
+    fn find(&mut self, mut node: u32) -> u32 {
         while self.parents[node as usize] != node {
             let grandparent = self.parents[self.parents[node as usize] as usize];
             self.parents[node as usize] = grandparent;
@@ -164,9 +171,9 @@ impl Forest {
         node
     }
 
-    /// Whether the two nodes were apart.
-    fn join(&mut self, a: u32, b: u32) -> bool {
-        let (a, b) = (self.root(a), self.root(b));
+    /// Merges the sets of two nodes, and returns whether they were different sets.
+    fn union(&mut self, a: u32, b: u32) -> bool {
+        let (a, b) = (self.find(a), self.find(b));
         self.parents[a.max(b) as usize] = a.min(b);
         a != b
     }

@@ -1,22 +1,17 @@
 //! Undirected graphs and exact shortest paths.
 //!
 //! Every search here reports distances in multiples of [`Graph::unit`], with ∞ for "unreachable".
-//! Costs are rough nanosecond counts, computed and never timed, so every choice is repeatable.
+//! Costs are rough counts of nanoseconds. They are computed and never timed, so every choice of
+//! search is repeatable. Changing a cost can change that choice, and so the rounding of distances.
 
-mod balls;
-mod bidirectional;
-mod buckets;
 mod build;
 mod components;
-mod elimination;
 mod hierarchy;
 mod names;
 mod paths;
+mod renumber;
 mod rows;
 mod search;
-mod sweep;
-mod tour;
-mod wide;
 
 use std::ops::Range;
 
@@ -24,27 +19,27 @@ pub use components::Components;
 pub use names::index_nodes;
 pub use paths::{Paths, Strategy};
 pub use rows::{RowVisitor, tuples_from_rows};
-pub use search::Search;
-pub use wide::UNREACHED;
+pub use search::{Search, UNREACHED};
 
 use crate::random::Key;
 
 /// Adjacency lists in compressed sparse row form, with no loops and no parallel edges.
 ///
-/// Lists are sorted by length and then by neighbour, so the order of the input edges is forgotten.
-///
-/// ```
-/// use dmw::{graph::Graph, runtime};
-/// let edges = [[0, 1], [1, 0], [1, 2], [2, 2]];
-/// let path = runtime::unwatched(1, |context| Graph::new(3, &edges, None, context)).unwrap();
-/// assert_eq!(path.neighbours(1), [0, 2]);
-/// ```
+/// Lists are sorted by length and then by neighbour, so the order of the input has no effect.
+/// Each edge is stored as two *arcs*, one from each end. An arc leads from its tail to its *head*.
 pub struct Graph {
     offsets: Vec<u32>,
     heads: Vec<u32>,
     /// Empty when every edge is one `unit` long.
     lengths: Vec<f64>,
     unit: f64,
+}
+
+/// An arc, as its tail sees it.
+#[derive(Clone, Copy)]
+struct Link {
+    head: u32,
+    length: f64,
 }
 
 impl Graph {
@@ -54,7 +49,7 @@ impl Graph {
     }
 
     /// Twice the number of edges.
-    pub fn arc_count(&self) -> usize {
+    fn arc_count(&self) -> usize {
         self.heads.len()
     }
 
@@ -74,16 +69,17 @@ impl Graph {
         &self.heads[self.arcs(node)]
     }
 
-    /// The nodes next to `node` with their distances in units, nearest first.
-    pub fn links(&self, node: u32) -> impl ExactSizeIterator<Item = (u32, f64)> {
-        self.arcs(node).map(|arc| (self.heads[arc], self.lengths.get(arc).copied().unwrap_or(1.0)))
+    /// The arcs from `node` with their lengths in units, shortest first.
+    fn links(&self, node: u32) -> impl ExactSizeIterator<Item = Link> {
+        let length = |arc: usize| self.lengths.get(arc).copied().unwrap_or(1.0);
+        self.arcs(node).map(move |arc| Link { head: self.heads[arc], length: length(arc) })
     }
 
     /// Each edge once, with its length.
     pub fn edges(&self) -> impl Iterator<Item = ([u32; 2], f64)> {
         self.nodes().flat_map(move |node| {
-            let later = self.links(node).filter(move |&(head, _)| node < head);
-            later.map(move |(head, length)| ([node, head], length * self.unit))
+            let later = self.links(node).filter(move |link| node < link.head);
+            later.map(move |Link { head, length }| ([node, head], length * self.unit))
         })
     }
 
@@ -92,7 +88,7 @@ impl Graph {
         Key(self.unit.to_bits()).hashing(&self.offsets).hashing(&self.heads).hashing(&self.lengths)
     }
 
-    /// Touches the lists of some nodes in a tight loop, so that their cache misses overlap.
+    /// Reads the start of each node's list in a tight loop, so that the cache misses overlap.
     fn prefetch(&self, nodes: impl Iterator<Item = u32>) {
         let touch = |node: u32| {
             let arc = self.offsets[node as usize] as usize;

@@ -8,14 +8,10 @@ use crate::runtime::{Context, memory};
 const WHAT: &str = "the node names";
 
 /// The distinct values of `ends` in increasing order, and the position of each end among them.
-///
-/// ```
-/// let indexed = dmw::runtime::unwatched(1, |context| dmw::graph::index_nodes(&[70, -2, 70], context));
-/// assert_eq!(indexed.unwrap(), (vec![-2, 70], vec![1, 0, 1]));
-/// ```
 pub fn index_nodes(ends: &[i64], context: &Context) -> Result<(Vec<i64>, Vec<u32>)> {
     let (low, high) = ends.iter().fold((i64::MAX, i64::MIN), |(l, h), &e| (l.min(e), h.max(e)));
     let span = high.abs_diff(low);
+    // The bitmap is used where it is no larger than the result, at 32 bits for each end.
     if span / 32 < ends.len() as u64 {
         by_bitmap(ends, low, span as usize, context)
     } else {
@@ -23,7 +19,8 @@ pub fn index_nodes(ends: &[i64], context: &Context) -> Result<(Vec<i64>, Vec<u32
     }
 }
 
-/// For names that lie close together: one bit a name, and a running count for each word.
+/// Indexes names that lie close together. A name's index is its rank in a bitmap: the count of
+/// names before its word, plus the set bits below it in that word.
 fn by_bitmap(
     ends: &[i64],
     low: i64,
@@ -44,6 +41,7 @@ fn by_bitmap(
             bits &= bits - 1;
         }
     }
+    // Consecutive names need no look-up.
     let indices = if count == span + 1 {
         translate(ends, context, |end| (end - low) as u32)
     } else {
@@ -67,15 +65,18 @@ fn by_hashing(ends: &[i64], context: &Context) -> Result<(Vec<i64>, Vec<u32>)> {
     Ok((names, translate(ends, context, |end| positions[&end])?))
 }
 
+/// The `index` of each end, computed on all threads.
 fn translate(
     ends: &[i64],
     context: &Context,
     index: impl Fn(i64) -> u32 + Sync,
 ) -> Result<Vec<u32>> {
+    /// A look-up is cheap, so a unit of work takes many: about a millisecond's worth.
     const BATCH: usize = 1 << 19;
+    const LOOKUP_COST: f64 = 2.0;
     let mut indices = memory::zeroed(ends.len(), WHAT)?;
     let batches = indices.chunks_mut(BATCH).zip(ends.chunks(BATCH));
-    context.for_each(2.0 * ends.len() as f64, batches, |(indices, ends), _| {
+    context.for_each(LOOKUP_COST * ends.len() as f64, batches, |(indices, ends), _| {
         indices.iter_mut().zip(ends).for_each(|(slot, &end)| *slot = index(end));
         Ok(())
     })?;

@@ -5,25 +5,36 @@
 
 use std::sync::OnceLock;
 
-use super::balls::Balls;
-use super::bidirectional::Bidirectional;
-use super::hierarchy::{Climb, Hierarchy};
-use super::tour::Tour;
+use super::hierarchy::{Hierarchy, UpwardSearch};
+use super::renumber::{BreadthFirstOrder, Renumbered};
+use super::search::{Balls, Bidirectional};
 use super::{Components, Graph, Search, tuples_from_rows};
 use crate::Result;
 use crate::kernels::points::{pair_count, pairs};
 use crate::random::Key;
 use crate::runtime::{Context, cached};
 
-/// The hierarchy may cost as much as this many full searches to build.
+/// The hierarchy may cost as much as this many full searches to build. It is tried only for
+/// batches that cost a good part of that, so a failed build wastes a bounded multiple of the work.
 pub(super) const INDEX_BUDGET: f64 = 300.0;
+
+/// A nominal cost of one distance, which only decides how many threads a batch gets.
+const DISTANCE_COST: f64 = 2e3;
+
+/// The least pairs in one unit of work, so that threads seldom meet at the queue.
+const PAIRS_PER_BATCH: usize = 64;
+
+/// The cost of a pair is estimated from this many pairs, or from fewer once they have cost
+/// `PROBE_BUDGET` full searches. The budget keeps the estimate cheap on deep graphs.
+const PROBED_PAIRS: usize = 64;
+const PROBE_BUDGET: f64 = 3.0;
 
 /// A way to find the distances within tuples.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Strategy {
     /// Search from both ends of each pair. Wins on small worlds.
     Meet,
-    /// Climb the elimination hierarchy. Wins on trees, roads and meshes.
+    /// Search upward in the contraction hierarchy. Wins on trees, roads and meshes.
     Climb,
     /// Search the whole graph from each distinct point. Wins when points repeat.
     Rows,
@@ -34,7 +45,7 @@ pub struct Paths {
     graph: Graph,
     components: Components,
     pair_cost: OnceLock<f64>,
-    tour: OnceLock<Tour>,
+    node_order: OnceLock<BreadthFirstOrder>,
     hierarchy: OnceLock<Option<Hierarchy>>,
 }
 
@@ -42,8 +53,8 @@ impl Paths {
     /// Finds the components. Everything else waits until a query needs it.
     pub fn new(graph: Graph, context: &Context) -> Result<Self> {
         let components = Components::new(&graph, context)?;
-        let (pair_cost, tour, hierarchy) = Default::default();
-        Ok(Self { graph, components, pair_cost, tour, hierarchy })
+        let (pair_cost, node_order, hierarchy) = Default::default();
+        Ok(Self { graph, components, pair_cost, node_order, hierarchy })
     }
 
     /// The graph.
@@ -74,16 +85,17 @@ impl Paths {
             if self.graph.is_weighted() { order as f64 / 2.0 } else { pair_count(order) as f64 };
         let meet = count as f64 * searches * self.pair_cost(context)?;
         let rows = sources as f64 * self.row_cost();
-        let mut best = if meet <= rows { (Strategy::Meet, meet) } else { (Strategy::Rows, rows) };
-        if best.1 > INDEX_BUDGET / 2.0 * self.row_cost()
+        let (strategy, cost) =
+            if meet <= rows { (Strategy::Meet, meet) } else { (Strategy::Rows, rows) };
+        if cost > INDEX_BUDGET / 2.0 * self.row_cost()
             && let Some(index) = self.hierarchy(context)?
         {
-            let climb = (count * order) as f64 * index.climb_cost;
-            if climb < best.1 {
-                best = (Strategy::Climb, climb);
+            let climb = (count * order) as f64 * index.search_cost;
+            if climb < cost {
+                return Ok((Strategy::Climb, climb));
             }
         }
-        Ok(best)
+        Ok((strategy, cost))
     }
 
     /// Writes the distance vector of each tuple in `points`.
@@ -121,8 +133,8 @@ impl Paths {
             Strategy::Climb => self.hierarchy(context)?.as_ref(),
             Strategy::Meet => None,
         };
-        let work = 2e3 * out.len() as f64;
-        let batch = 64usize.div_ceil(pair_count(order));
+        let work = DISTANCE_COST * out.len() as f64;
+        let batch = PAIRS_PER_BATCH.div_ceil(pair_count(order));
         let batches = points.chunks(batch * order).zip(out.chunks_mut(batch * pair_count(order)));
         let solver = || Solver::new(self, index);
         context.for_each_with(work, batches, solver, |solver, (points, out), context| {
@@ -131,14 +143,18 @@ impl Paths {
         })
     }
 
-    pub(super) fn tour(&self, context: &Context) -> Result<&Tour> {
-        cached(&self.tour, || Tour::new(&self.graph, context))
+    pub(super) fn node_order(&self, context: &Context) -> Result<&BreadthFirstOrder> {
+        cached(&self.node_order, || BreadthFirstOrder::new(&self.graph, context))
+    }
+
+    pub(super) fn renumbered(&self, context: &Context) -> Result<Renumbered> {
+        self.node_order(context)?.renumber(&self.graph, context)
     }
 
     pub(super) fn hierarchy(&self, context: &Context) -> Result<&Option<Hierarchy>> {
         cached(&self.hierarchy, || {
-            let renumbered = self.tour(context)?.renumber(&self.graph, context)?;
-            Hierarchy::new(&renumbered, INDEX_BUDGET * self.row_cost(), context)
+            let Renumbered { graph, numbers } = self.renumbered(context)?;
+            Hierarchy::new(&graph, &numbers, INDEX_BUDGET * self.row_cost(), context)
         })
     }
 
@@ -147,10 +163,13 @@ impl Paths {
         let probe = || {
             let (mut solver, mut count) = (Solver::new(self, None)?, 0.0);
             let nodes = self.graph.node_count() as u64;
-            let ends: Vec<_> =
-                Key(0).uniforms(0).take(128).map(|bits| (bits % nodes) as u32).collect();
+            let ends: Vec<_> = Key(0)
+                .uniforms(0)
+                .take(2 * PROBED_PAIRS)
+                .map(|bits| (bits % nodes) as u32)
+                .collect();
             for pair in ends.chunks(2) {
-                if solver.work() < 3.0 * self.row_cost() {
+                if solver.work() < PROBE_BUDGET * self.row_cost() {
                     solver.solve(pair, &mut [0.0], &self.components, context)?;
                     count += 1.0;
                 }
@@ -161,27 +180,27 @@ impl Paths {
     }
 }
 
-/// One thread's means of solving tuples.
+/// One thread's state for finding the distances within tuples.
 enum Solver<'a> {
-    Hops(Bidirectional<'a>),
-    Lengths(Balls<'a>),
-    Index(&'a Hierarchy, Vec<Climb>),
+    Bidirectional(Bidirectional<'a>),
+    Balls(Balls<'a>),
+    Hierarchy(&'a Hierarchy, Vec<UpwardSearch>),
 }
 
 impl<'a> Solver<'a> {
     fn new(paths: &'a Paths, index: Option<&'a Hierarchy>) -> Result<Self> {
         Ok(match index {
-            Some(index) => Self::Index(index, Vec::new()),
-            None if paths.graph.is_weighted() => Self::Lengths(Balls::new(&paths.graph)),
-            None => Self::Hops(Bidirectional::new(&paths.graph)?),
+            Some(index) => Self::Hierarchy(index, Vec::new()),
+            None if paths.graph.is_weighted() => Self::Balls(Balls::new(&paths.graph)),
+            None => Self::Bidirectional(Bidirectional::new(&paths.graph)?),
         })
     }
 
     fn work(&self) -> f64 {
         match self {
-            Self::Hops(search) => search.work,
-            Self::Lengths(balls) => balls.work,
-            Self::Index(..) => 0.0,
+            Self::Bidirectional(search) => search.work,
+            Self::Balls(balls) => balls.work,
+            Self::Hierarchy(..) => 0.0,
         }
     }
 
@@ -193,11 +212,13 @@ impl<'a> Solver<'a> {
         context: &Context,
     ) -> Result<()> {
         match self {
-            Self::Hops(_) => {}
-            Self::Lengths(balls) => balls.centre_on(tuple),
-            Self::Index(index, climbs) => {
-                climbs.resize_with(tuple.len(), Climb::default);
-                climbs.iter_mut().zip(tuple).for_each(|(climb, &node)| index.climb(node, climb));
+            Self::Bidirectional(_) => {}
+            Self::Balls(balls) => balls.centre_on(tuple),
+            Self::Hierarchy(index, searches) => {
+                searches.resize_with(tuple.len(), UpwardSearch::default);
+                for (search, &node) in searches.iter_mut().zip(tuple) {
+                    index.search_upward(node, search);
+                }
             }
         }
         for ((i, j), distance) in pairs(tuple.len()).zip(out) {
@@ -205,9 +226,9 @@ impl<'a> Solver<'a> {
             *distance = match self {
                 _ if tuple[i] == tuple[j] => 0.0,
                 _ if !components.are_joined(tuple[i], tuple[j]) => f64::INFINITY,
-                Self::Hops(search) => search.hops([tuple[i], tuple[j]], context)?,
-                Self::Lengths(balls) => balls.distance(i, j, context)?,
-                Self::Index(_, climbs) => climbs[i].meet(&climbs[j]),
+                Self::Bidirectional(search) => search.hops([tuple[i], tuple[j]], context)?,
+                Self::Balls(balls) => balls.distance(i, j, context)?,
+                Self::Hierarchy(_, searches) => searches[i].distance_to(&searches[j]),
             };
         }
         Ok(())

@@ -3,12 +3,10 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::buckets::BucketSearch;
 use super::hierarchy::Hierarchy;
 use super::paths::INDEX_BUDGET;
-use super::sweep::Sweep;
-use super::tour::Renumbered;
-use super::wide::{UNREACHED, WIDTH, WideSearch};
+use super::renumber::Renumbered;
+use super::search::{BitParallelSearch, BucketSearch, Sweep, UNREACHED, WHAT, WIDTH};
 use super::{Paths, Search};
 use crate::Result;
 use crate::kernels::LANES;
@@ -18,8 +16,21 @@ use crate::runtime::{Context, lock, memory};
 /// Receives the position of a source in its list, and its distances to all points.
 pub type RowVisitor<'a> = &'a (dyn Fn(usize, &[f64]) + Sync);
 
-/// The depth up to which a graph is searched from many sources at once, with no index.
-const SHALLOW: f64 = 16.0;
+/// With fewer sources, preparing a faster search is unlikely to pay for itself.
+const MIN_SOURCES: usize = 2 * LANES;
+
+/// The greatest depth for Bellman–Ford, which needs more passes the more edges a path has.
+const BELLMAN_FORD_DEPTH: f64 = 16.0;
+
+/// The greatest depth for bit-parallel search. In a deeper graph, few sources reach a node at the
+/// same level, so they share little work.
+const BIT_PARALLEL_DEPTH: f64 = 64.0;
+
+/// An unweighted graph up to this depth is left to bit-parallel search, without trying a hierarchy.
+const HIERARCHY_DEPTH: f64 = 48.0;
+
+/// Any search is cheap on this many nodes, so their table is in bytes whenever the hops fit.
+const SMALL_TABLE_NODES: usize = 512;
 
 /// Writes the distance vector of each tuple, from the rows of all but its last point. `rows` must
 /// visit the row of each source that it is given.
@@ -29,6 +40,7 @@ pub fn tuples_from_rows(
     out: &mut [f64],
     rows: impl FnOnce(&[u32], RowVisitor) -> Result<()>,
 ) -> Result<()> {
+    // A slot is a position in `points`. Slots that hold the same point share one row.
     let mut slots = memory::collected(0..points.len(), "the queries")?;
     slots.retain(|slot| slot % order < order - 1);
     slots.sort_unstable_by_key(|&slot| points[slot]);
@@ -49,94 +61,84 @@ pub fn tuples_from_rows(
 impl Paths {
     /// Visits the row of each source, in any order and on any thread.
     pub fn rows(&self, sources: &[u32], context: &Context, visit: RowVisitor) -> Result<()> {
-        if sources.len() < 2 * LANES {
+        if sources.len() < MIN_SOURCES {
             return self.plain_rows(sources, context, visit);
         }
-        let (depth, is_weighted) = (self.tour(context)?.depth, self.graph().is_weighted());
+        let (depth, is_weighted) = (self.node_order(context)?.depth, self.graph().is_weighted());
         let wants_index =
-            sources.len() as f64 >= INDEX_BUDGET && (is_weighted || depth > 3.0 * SHALLOW);
+            sources.len() as f64 >= INDEX_BUDGET && (is_weighted || depth > HIERARCHY_DEPTH);
         if wants_index && let Some(index) = self.hierarchy(&context.part(0.1))? {
-            self.indexed_rows(index, sources, context, visit)
-        } else if is_weighted && depth <= SHALLOW {
-            self.relaxed_rows(sources, context, visit)
-        } else if !is_weighted && depth <= 4.0 * SHALLOW {
-            self.wide_rows(sources, context, visit)
+            self.hierarchy_rows(index, sources, context, visit)
+        } else if is_weighted && depth <= BELLMAN_FORD_DEPTH {
+            self.bellman_ford_rows(sources, context, visit)
+        } else if !is_weighted && depth <= BIT_PARALLEL_DEPTH {
+            self.bit_parallel_rows(sources, context, visit)
         } else {
             self.renumbered_rows(sources, context, visit)
         }
     }
 
-    /// The hops between all pairs, row after row, where bit-parallel search is the way to them.
+    /// The hops between all pairs, row after row, or `None` unless bit-parallel search suits.
     pub fn hop_table(&self, context: &Context) -> Result<Option<Vec<u8>>> {
         let nodes = self.graph().node_count();
-        let limit = if nodes <= 512 { f64::from(UNREACHED / 2) } else { 4.0 * SHALLOW };
-        if self.graph().is_weighted() || self.tour(context)?.depth > limit {
+        // No two nodes of a component are more than twice the depth apart.
+        let limit =
+            if nodes <= SMALL_TABLE_NODES { f64::from(UNREACHED / 2) } else { BIT_PARALLEL_DEPTH };
+        if self.graph().is_weighted() || self.node_order(context)?.depth > limit {
             return Ok(None);
         }
         let table = Mutex::new(memory::zeroed(nodes * nodes, "a distance table")?);
         let sources: Vec<_> = self.graph().nodes().collect();
-        let (work, search) = ((nodes * nodes) as f64, || WideSearch::new(self.graph()));
-        context.for_each_with(
-            work,
-            sources.chunks(WIDTH),
-            search,
-            |search, sources, context| {
-                // The table is symmetric, so a search's columns go in as they are.
-                let (hops, first) = (search.run(sources, context)?, sources[0] as usize);
-                for (row, hops) in lock(&table).chunks_exact_mut(nodes).zip(hops) {
-                    row[first..][..sources.len()].copy_from_slice(&hops[..sources.len()]);
-                }
-                Ok(())
-            },
-        )?;
+        let (work, search) = ((nodes * nodes) as f64, || BitParallelSearch::new(self.graph()));
+        let batches = sources.chunks(WIDTH);
+        context.for_each_with(work, batches, search, |search, sources, context| {
+            // The table is symmetric, so a search's columns need no transposing.
+            let (hops, first) = (search.run(sources, context)?, sources[0] as usize);
+            for (row, hops) in lock(&table).chunks_exact_mut(nodes).zip(hops) {
+                row[first..][..sources.len()].copy_from_slice(&hops[..sources.len()]);
+            }
+            Ok(())
+        })?;
         Ok(Some(std::mem::take(&mut lock(&table))))
     }
 
     fn plain_rows(&self, sources: &[u32], context: &Context, visit: RowVisitor) -> Result<()> {
-        self.in_batches(
-            sources,
-            1,
-            context,
-            || Search::new(self.graph()),
-            |search, first, sources, context| {
-                visit(first, search.run(sources[0], context)?);
-                Ok(())
-            },
-        )
+        let search = || Search::new(self.graph());
+        self.in_batches(sources, 1, context, search, |search, first, sources, context| {
+            visit(first, search.run(sources[0], context)?);
+            Ok(())
+        })
     }
 
-    /// Buckets and a heap reach the same sums, so it does not show which one ran.
+    /// Searches a renumbered copy from one source at a time. A thread falls back from buckets to a
+    /// heap once buckets give up. Both reach the same sums, so results do not depend on when.
     fn renumbered_rows(&self, sources: &[u32], context: &Context, visit: RowVisitor) -> Result<()> {
-        let Renumbered { graph, numbers } = self.tour(context)?.renumber(self.graph(), context)?;
+        let Renumbered { graph, numbers } = self.renumbered(context)?;
         let scratch = || {
             let buckets = graph.is_weighted().then(|| BucketSearch::new(&graph)).transpose()?;
-            Ok((buckets, Search::new(&graph)?, memory::zeroed(numbers.len(), "a graph search")?))
+            Ok((buckets, Search::new(&graph)?, memory::zeroed(numbers.len(), WHAT)?))
         };
         self.in_batches(sources, 1, context, scratch, |scratch, first, sources, context| {
             let ((buckets, search, row), source) = (scratch, numbers[sources[0] as usize]);
             let mut keep = |found: &[f64]| {
-                row.iter_mut()
-                    .zip(&numbers)
-                    .for_each(|(slot, &number)| *slot = found[number as usize]);
-            };
-            match buckets
-                .as_mut()
-                .map(|buckets| buckets.run(source, context))
-                .transpose()?
-                .flatten()
-            {
-                Some(found) => keep(found),
-                None => {
-                    *buckets = None;
-                    keep(search.run(source, context)?);
+                for (slot, &number) in row.iter_mut().zip(&numbers) {
+                    *slot = found[number as usize];
                 }
+            };
+            if let Some(buckets) = buckets
+                && let Some(found) = buckets.run(source, context)?
+            {
+                keep(found);
+            } else {
+                *buckets = None;
+                keep(search.run(source, context)?);
             }
             visit(first, row);
             Ok(())
         })
     }
 
-    fn indexed_rows(
+    fn hierarchy_rows(
         &self,
         index: &Hierarchy,
         sources: &[u32],
@@ -145,17 +147,23 @@ impl Paths {
     ) -> Result<()> {
         let sweep = || Sweep::new(self.graph().node_count());
         self.in_batches(sources, LANES, context, sweep, |sweep, first, sources, context| {
-            self.visit_each(sweep.down(index, sources, context)?, first, context, visit)
+            self.visit_each(sweep.phast(index, sources, context)?, first, context, visit)
         })
     }
 
-    /// Bellman–Ford and Dijkstra reach the same sums, so it does not show which one ran.
-    fn relaxed_rows(&self, sources: &[u32], context: &Context, visit: RowVisitor) -> Result<()> {
-        let (sweep, has_failed) =
-            (|| Sweep::new(self.graph().node_count()), AtomicBool::new(false));
+    /// All threads fall back to Dijkstra's algorithm once Bellman–Ford gives up on any batch. Both
+    /// reach the same sums, so results do not depend on when.
+    fn bellman_ford_rows(
+        &self,
+        sources: &[u32],
+        context: &Context,
+        visit: RowVisitor,
+    ) -> Result<()> {
+        let sweep = || Sweep::new(self.graph().node_count());
+        let has_failed = AtomicBool::new(false);
         self.in_batches(sources, LANES, context, sweep, |sweep, first, sources, context| {
             if !has_failed.load(Relaxed)
-                && let Some(rows) = sweep.repeatedly(self.graph(), sources, context)?
+                && let Some(rows) = sweep.bellman_ford(self.graph(), sources, context)?
             {
                 return self.visit_each(rows, first, context, visit);
             }
@@ -164,39 +172,37 @@ impl Paths {
         })
     }
 
-    fn wide_rows(&self, sources: &[u32], context: &Context, visit: RowVisitor) -> Result<()> {
-        let (nodes, what) = (self.graph().node_count(), "a graph search");
+    fn bit_parallel_rows(
+        &self,
+        sources: &[u32],
+        context: &Context,
+        visit: RowVisitor,
+    ) -> Result<()> {
+        let nodes = self.graph().node_count();
         let scratch = || {
-            Ok((
-                WideSearch::new(self.graph())?,
-                memory::zeroed::<[u8; 8]>(nodes, what)?,
-                memory::zeroed(nodes, what)?,
-            ))
+            let search = BitParallelSearch::new(self.graph())?;
+            Ok((search, memory::zeroed::<[u8; 8]>(nodes, WHAT)?, memory::zeroed(nodes, WHAT)?))
         };
         let distances: [f64; 256] = std::array::from_fn(|hops| {
             if hops == usize::from(UNREACHED) { f64::INFINITY } else { hops as f64 }
         });
-        self.in_batches(
-            sources,
-            WIDTH,
-            context,
-            scratch,
-            |(search, eight_rows, row), first, sources, context| {
-                let hops = search.run(sources, context)?;
-                for lane in 0..sources.len() {
-                    context.check()?;
-                    if lane % 8 == 0 {
-                        let eights = hops.iter().map(|hops| hops.as_chunks().0[lane / 8]);
-                        eight_rows.iter_mut().zip(eights).for_each(|(slot, eight)| *slot = eight);
-                    }
-                    for (slot, eight) in row.iter_mut().zip(&*eight_rows) {
-                        *slot = distances[usize::from(eight[lane % 8])];
-                    }
-                    visit(first + lane, row);
+        self.in_batches(sources, WIDTH, context, scratch, |scratch, first, sources, context| {
+            let (search, eight_rows, row) = scratch;
+            let hops = search.run(sources, context)?;
+            for lane in 0..sources.len() {
+                context.check()?;
+                // Copying out eight rows at a time reads the 64-byte records an eighth as often.
+                if lane % 8 == 0 {
+                    let eights = hops.iter().map(|hops| hops.as_chunks().0[lane / 8]);
+                    eight_rows.iter_mut().zip(eights).for_each(|(slot, eight)| *slot = eight);
                 }
-                Ok(())
-            },
-        )
+                for (slot, eight) in row.iter_mut().zip(&*eight_rows) {
+                    *slot = distances[usize::from(eight[lane % 8])];
+                }
+                visit(first + lane, row);
+            }
+            Ok(())
+        })
     }
 
     /// Calls `body` with a thread's scratch, the position of a batch of sources, and the batch.
@@ -208,8 +214,8 @@ impl Paths {
         scratch: impl Fn() -> Result<S> + Sync,
         body: impl Fn(&mut S, usize, &[u32], &Context) -> Result<()> + Sync,
     ) -> Result<()> {
-        let (work, batches) =
-            (sources.len() as f64 * self.row_cost(), sources.chunks(width).enumerate());
+        let work = sources.len() as f64 * self.row_cost();
+        let batches = sources.chunks(width).enumerate();
         context.for_each_with(work, batches, scratch, |scratch, (batch, sources), context| {
             body(scratch, batch * width, sources, context)
         })

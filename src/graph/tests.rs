@@ -4,8 +4,8 @@ use std::sync::Mutex;
 
 use proptest::prelude::*;
 
-use super::buckets::BucketSearch;
-use super::{Graph, Paths, Strategy as Way, UNREACHED};
+use super::search::BucketSearch;
+use super::{Graph, Paths, Strategy as Way, UNREACHED, index_nodes};
 use crate::kernels::points::pairs;
 use crate::runtime::unwatched;
 
@@ -98,7 +98,7 @@ proptest! {
     fn the_bottleneck_is_the_shortest_length_that_keeps_the_components((nodes, edges) in graphs()) {
         let paths = paths_of(nodes, &edges, 1);
         let count = |limit: f64| {
-            let short = edges.iter().copied().filter(|edge| edge.1 <= limit).collect();
+            let short = edges.iter().copied().filter(|&(_, length)| length <= limit).collect();
             paths_of(nodes, &short, 1).components().sizes().len()
         };
         match unwatched(1, |context| paths.graph().bottleneck(context)).unwrap() {
@@ -116,4 +116,20 @@ fn a_graph_is_the_same_on_any_number_of_threads() {
     let edges: Edges = draws.map(edge).collect();
     let [one, four] = [1, 4].map(|workers| paths_of(1000, &edges, workers).graph().fingerprint());
     assert_eq!(one, four);
+}
+
+#[test]
+fn loops_and_parallel_edges_are_dropped() {
+    let edges = [[0, 1], [1, 0], [1, 2], [2, 2]];
+    let path = unwatched(1, |context| Graph::new(3, &edges, None, context)).unwrap();
+    assert_eq!((path.neighbours(1), path.arc_count()), (&[0, 2][..], 4));
+}
+
+#[test]
+fn names_are_indexed_in_increasing_order() {
+    // These reach consecutive names, the bitmap and the hash map.
+    for high in [-1, 70, i64::MAX] {
+        let indexed = unwatched(1, |context| index_nodes(&[high, -2, high], context));
+        assert_eq!(indexed.unwrap(), (vec![-2, high], vec![1, 0, 1]));
+    }
 }

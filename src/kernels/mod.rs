@@ -1,24 +1,24 @@
-//! The inner loops: slices in and out, no allocation and no threads.
+//! The inner loops. They read and write slices, and neither allocate nor start threads.
 //!
 //! Each kernel is written once, generic over [`fearless_simd::Simd`], and takes the [`Level`] to
 //! run at. Vectors have a fixed width, so sums add up in the same order on every CPU.
 
-pub mod groups;
+pub(crate) mod groups;
+pub(crate) mod masked;
 pub mod norms;
 pub mod points;
 pub mod project;
 pub mod quantiles;
-pub mod relax;
+pub(crate) mod relax;
 pub mod scramble;
 pub mod sort;
-pub mod stamp;
-pub mod transport;
+pub(crate) mod transport;
 
 use bytemuck::{Pod, Zeroable};
 pub use fearless_simd::Level;
 use fearless_simd::{f32x8, i32x8, prelude::*};
 
-/// How many directions are projected and sorted side by side.
+/// How many directions are projected and sorted side by side. Eight `f32`s fill an AVX2 register.
 pub const LANES: usize = 8;
 
 /// How many tuples are drawn, measured and projected together.
@@ -36,7 +36,7 @@ pub type Column = [f32; BATCH];
 pub struct Row([i32; LANES]);
 
 impl Row {
-    /// Sorts after every number.
+    /// Fills the unused rows of a tile. It sorts after every number.
     const PADDING: Self = Self([i32::MAX; LANES]);
 
     #[inline(always)]

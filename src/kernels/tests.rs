@@ -154,11 +154,11 @@ proptest! {
     }
 
     #[test]
-    fn stamps_follow_the_mask(mask: u64) {
+    fn only_masked_bytes_are_filled(mask: u64) {
         for level in levels() {
             let mut rows = [[7; 64]; 2];
-            stamp::stamp(level, &[(1, mask)], 3, &mut rows);
-            prop_assert_eq!(rows, [[7; 64], std::array::from_fn(|bit| [7, 3][(mask >> bit & 1) as usize])]);
+            masked::fill_masked(level, &[(1, mask)], 3, &mut rows);
+            prop_assert_eq!(rows, [[7; 64], std::array::from_fn(|bit| if mask >> bit & 1 == 1 { 3 } else { 7 })]);
         }
     }
 

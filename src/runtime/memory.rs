@@ -7,7 +7,7 @@ use crate::{Error, Result};
 /// `len` zeros. Pages that are never written cost nothing.
 pub fn zeroed<T: Zeroable>(len: usize, what: &'static str) -> Result<Vec<T>> {
     check_available::<T>(len, what)?;
-    let mut buffer = bytemuck::try_zeroed_vec(len).map_err(|()| refusal::<T>(len, what))?;
+    let mut buffer = bytemuck::try_zeroed_vec(len).map_err(|()| out_of_memory::<T>(len, what))?;
     prefer_huge_pages(&mut buffer);
     Ok(buffer)
 }
@@ -16,7 +16,7 @@ pub fn zeroed<T: Zeroable>(len: usize, what: &'static str) -> Result<Vec<T>> {
 pub fn reserved<T>(len: usize, what: &'static str) -> Result<Vec<T>> {
     check_available::<T>(len, what)?;
     let mut buffer = Vec::new();
-    buffer.try_reserve_exact(len).map_err(|_| refusal::<T>(len, what))?;
+    buffer.try_reserve_exact(len).map_err(|_| out_of_memory::<T>(len, what))?;
     prefer_huge_pages(buffer.spare_capacity_mut());
     Ok(buffer)
 }
@@ -38,8 +38,11 @@ pub fn collected<T>(
     Ok(buffer)
 }
 
-/// Linux grants more than it has free, and kills the process that uses it, so large requests look.
+/// Refuses a large request that exceeds the free memory. Linux would grant it, and then kill the
+/// process for using it.
 fn check_available<T>(len: usize, what: &'static str) -> Result<()> {
+    /// Requests below 256 MiB are not checked, because checking reads a file.
+    const CHECKED_KILOBYTES: usize = 1 << 18;
     let kilobytes = len.saturating_mul(size_of::<T>()) / 1024;
     let available = || {
         let report = std::fs::read_to_string("/proc/meminfo").ok()?;
@@ -47,11 +50,13 @@ fn check_available<T>(len: usize, what: &'static str) -> Result<()> {
             |name| report.split_once(name)?.1.split_whitespace().next()?.parse::<usize>().ok();
         Some(field("MemAvailable:")? + field("SwapFree:")?)
     };
-    let is_too_much = kilobytes >= 1 << 18 && available().is_some_and(|free| kilobytes > free);
-    if is_too_much { Err(refusal::<T>(len, what)) } else { Ok(()) }
+    if kilobytes >= CHECKED_KILOBYTES && available().is_some_and(|free| kilobytes > free) {
+        return Err(out_of_memory::<T>(len, what));
+    }
+    Ok(())
 }
 
-fn refusal<T>(len: usize, what: &'static str) -> Error {
+fn out_of_memory<T>(len: usize, what: &'static str) -> Error {
     Error::Memory { what, bytes: len as f64 * size_of::<T>() as f64 }
 }
 
@@ -62,6 +67,7 @@ fn refusal<T>(len: usize, what: &'static str) -> Error {
 fn prefer_huge_pages<T>(buffer: &mut [T]) {
     const HUGE_PAGE: usize = 2 << 20;
     let (start, bytes) = (buffer.as_mut_ptr().cast::<u8>(), size_of_val(buffer));
+    // However it is aligned, a buffer of this size contains a whole huge page.
     if bytes >= 2 * HUGE_PAGE {
         let skip = start.align_offset(HUGE_PAGE);
         let len = (bytes - skip) / HUGE_PAGE * HUGE_PAGE;

@@ -17,6 +17,7 @@ pub use pool::default_workers;
 
 use crate::{Error, Result};
 
+/// This is short enough for Ctrl-C to feel immediate, and long enough to make the calls cheap.
 const MONITOR_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Progress is counted in integers, with this many to a whole job.
@@ -33,12 +34,7 @@ pub fn run<T>(
     job(&Context { job: &Job::default(), watch: Some(&watch), workers, share: Cell::new(WHOLE) })
 }
 
-/// Runs `job` on up to `workers` threads with nobody watching.
-///
-/// ```
-/// let squares = dmw::runtime::unwatched(2, |context| context.map(1e6, 0..4, |n, _| Ok(n * n)));
-/// assert_eq!(squares.unwrap(), [0, 1, 4, 9]);
-/// ```
+/// Runs `job` on up to `workers` threads with no monitor.
 pub fn unwatched<T>(workers: usize, job: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
     run(workers, &|_| Ok(()), job)
 }
@@ -50,7 +46,7 @@ struct Job {
     done: AtomicU64,
 }
 
-/// What only the calling thread has.
+/// The monitor and the time of its last call. Only the calling thread has one.
 struct Watch<'a> {
     monitor: &'a dyn Fn(f64) -> Result<()>,
     last_call: Cell<Instant>,
@@ -83,10 +79,17 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// [`check`](Self::check) for tight loops: looks only at every 4,096th `step`.
+    /// [`check`](Self::check) for tight loops. It checks only at every 4,096th `step`, because a
+    /// check reads the clock.
     #[inline]
     pub fn check_at(&self, step: usize) -> Result<()> {
-        if step % 4096 == 4095 { self.check() } else { Ok(()) }
+        self.check_every(4096, step)
+    }
+
+    /// Checks once in `period` steps, for loops whose steps are too slow for `check_at`.
+    #[inline]
+    pub fn check_every(&self, period: usize, step: usize) -> Result<()> {
+        if step % period == period - 1 { self.check() } else { Ok(()) }
     }
 
     /// How many threads a loop may use.
@@ -114,8 +117,8 @@ impl Drop for Context<'_> {
 
 /// The value in `cell`, computed now if it is missing.
 ///
-/// Threads that race each compute it. Waiting for another thread instead would ignore Ctrl-C, and
-/// would never end in a forked child.
+/// If several threads find it missing, each computes it. Waiting for another thread instead would
+/// ignore Ctrl-C, and would never end in a forked child.
 pub fn cached<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> Result<T>) -> Result<&T> {
     match cell.get() {
         Some(value) => Ok(value),

@@ -1,4 +1,5 @@
-//! Parallel loops. Each takes `work`, a rough total in nanoseconds, and stays serial below a size.
+//! Parallel loops. Each takes `work`, a rough total in nanoseconds, which decides how many threads
+//! it uses. A loop with little work stays on the calling thread.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -11,8 +12,13 @@ use crate::{Error, Result};
 /// The least work that pays for waking a thread.
 const WORK_PER_THREAD: f64 = 50e3;
 
-/// How long the calling thread waits for its helpers before it goes to sleep.
+/// How long the calling thread waits for its helpers before it goes to sleep. They often finish
+/// at about the same time as it does, and then it need not be woken.
 const SPIN: Duration = Duration::from_micros(200);
+
+/// A task with more than this many fair shares of the remaining work runs alone, on every thread.
+/// On one thread, it would keep running long after the others had run out of work.
+const MAX_FAIR_SHARES: f64 = 1.5;
 
 /// An item for [`Context::schedule`].
 pub struct Task<T> {
@@ -89,7 +95,7 @@ impl Context<'_> {
         let mut tasks: Vec<_> = tasks.into_iter().zip(&mut results).collect();
         tasks.sort_by(|(a, _), (b, _)| b.pinned.cmp(&a.pinned).then(b.work.total_cmp(&a.work)));
         let mut tasks = tasks.into_iter().peekable();
-        let too_long = |work: f64, left: f64| work * self.workers as f64 > 1.5 * left;
+        let too_long = |work: f64, left: f64| work * self.workers as f64 > MAX_FAIR_SHARES * left;
         while let Some((task, result)) =
             tasks.next_if(|(task, _)| task.pinned || too_long(task.work, left))
         {
@@ -122,7 +128,7 @@ impl Context<'_> {
         pool.in_place_scope(|scope| {
             for _ in 1..threads {
                 scope.spawn(|_| {
-                    let _shift = Shift { busy: &busy, caller: &caller };
+                    let _guard = HelperGuard { busy: &busy, caller: &caller };
                     record(drain(&Context { job, watch: None, workers: 1, share: 0.into() }));
                 });
             }
@@ -143,19 +149,19 @@ impl Context<'_> {
 }
 
 /// Tells the calling thread that a helper has finished, even if it panicked.
-struct Shift<'a> {
+struct HelperGuard<'a> {
     busy: &'a AtomicUsize,
     caller: &'a Thread,
 }
 
-impl Drop for Shift<'_> {
+impl Drop for HelperGuard<'_> {
     fn drop(&mut self) {
         self.busy.fetch_sub(1, Relaxed);
         self.caller.unpark();
     }
 }
 
-/// Locks a mutex shared by one loop. The loop rethrows a panic, so poisoning has nothing to add.
+/// Locks a mutex shared by one loop. Poisoning is ignored, because the loop rethrows any panic.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -4,23 +4,21 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::mem::replace;
 
-use super::Graph;
+use super::{PREFETCH_BATCH, WHAT};
 use crate::Result;
+use crate::graph::Graph;
 use crate::runtime::{Context, memory};
 
-const WHAT: &str = "a graph search";
+/// The costs of a node and of an arc. Dijkstra's algorithm pays for its heap.
+const BREADTH_FIRST_COST: Cost = Cost { node: 6.0, arc: 2.0 };
+const DIJKSTRA_COST: Cost = Cost { node: 60.0, arc: 4.0 };
+
+struct Cost {
+    node: f64,
+    arc: f64,
+}
 
 /// Reusable state for single-source searches. Each costs only as much as its component.
-///
-/// ```
-/// use dmw::graph::{Graph, Search};
-/// dmw::runtime::unwatched(1, |context| {
-///     let graph = Graph::new(4, &[[0, 1], [1, 2], [0, 2]], Some(&[1.0, 2.0, 9.0]), context)?;
-///     assert_eq!(Search::new(&graph)?.run(0, context)?, [0.0, 1.0, 3.0, f64::INFINITY]);
-///     Ok(())
-/// })
-/// .unwrap();
-/// ```
 pub struct Search<'a> {
     graph: &'a Graph,
     distances: Vec<f64>,
@@ -28,16 +26,17 @@ pub struct Search<'a> {
     reached: Vec<u32>,
     count: usize,
     seen: Vec<bool>,
-    arrivals: Vec<u32>,
-    /// Non-negative floats order like their bits.
+    /// The neighbours of one batch of a level, with repeats.
+    neighbours: Vec<u32>,
+    /// Each entry is the bits of a distance, and a node. Non-negative floats order like their bits.
     heap: BinaryHeap<Reverse<(u64, u32)>>,
 }
 
 impl<'a> Search<'a> {
     /// The cost of searching `nodes` nodes and `arcs` arcs of `graph`.
     pub fn cost(graph: &Graph, nodes: usize, arcs: usize) -> f64 {
-        let (per_node, per_arc) = if graph.is_weighted() { (60.0, 4.0) } else { (6.0, 2.0) };
-        per_node * nodes as f64 + per_arc * arcs as f64
+        let cost = if graph.is_weighted() { DIJKSTRA_COST } else { BREADTH_FIRST_COST };
+        cost.node * nodes as f64 + cost.arc * arcs as f64
     }
 
     /// Allocates the state.
@@ -48,7 +47,7 @@ impl<'a> Search<'a> {
             distances: memory::filled(nodes, f64::INFINITY, WHAT)?,
             reached: memory::zeroed(nodes, WHAT)?,
             count: 0,
-            arrivals: Vec::new(),
+            neighbours: Vec::new(),
             seen: memory::zeroed(nodes, WHAT)?,
             heap: BinaryHeap::new(),
         })
@@ -66,6 +65,7 @@ impl<'a> Search<'a> {
     }
 
     fn reset(&mut self) {
+        // Sequential writes are cheaper than scattered ones, so a large component resets all nodes.
         if self.count > self.seen.len() / 8 {
             self.distances.fill(f64::INFINITY);
             self.seen.fill(false);
@@ -83,25 +83,29 @@ impl<'a> Search<'a> {
         let (mut level, mut hops, mut steps) = (0..1, 0.0, 0);
         while !level.is_empty() {
             let mut count = level.end;
-            for first in level.clone().step_by(256) {
+            for first in level.clone().step_by(PREFETCH_BATCH) {
                 context.check_at(steps)?;
                 steps += 1;
-                // Each step has a loop of its own, in which no load waits on an earlier one.
-                let nodes = &queue[first..level.end.min(first + 256)];
+                // Prefetching, gathering and marking are separate loops, so that within each no
+                // load waits on an earlier one.
+                let nodes = &queue[first..level.end.min(first + PREFETCH_BATCH)];
                 graph.prefetch(nodes.iter().copied());
-                self.arrivals.clear();
+                self.neighbours.clear();
                 for &node in nodes {
                     self.distances[node as usize] = hops;
-                    self.arrivals.extend(graph.neighbours(node).iter().copied());
+                    self.neighbours.extend(graph.neighbours(node).iter().copied());
                 }
-                for heads in self.arrivals.chunks(64) {
+                for heads in self.neighbours.chunks(64) {
+                    // Whether a node is new is hard to predict, so this loop has no branch: it sets
+                    // a bit for each new node, and the next loop queues those.
                     let mut new = 0_u64;
                     for (bit, &head) in heads.iter().enumerate() {
                         new |= u64::from(!replace(&mut seen[head as usize], true)) << bit;
                     }
                     while new != 0 {
                         queue[count] = heads[new.trailing_zeros() as usize];
-                        (count, new) = (count + 1, new & (new - 1));
+                        count += 1;
+                        new &= new - 1;
                     }
                 }
             }
@@ -126,10 +130,10 @@ impl<'a> Search<'a> {
             self.count += 1;
             let arcs = graph.arcs(node);
             for (&head, &length) in graph.heads[arcs.clone()].iter().zip(&graph.lengths[arcs]) {
-                let offer = distance + length;
-                if offer < self.distances[head as usize] {
-                    self.distances[head as usize] = offer;
-                    self.heap.push(Reverse((offer.to_bits(), head)));
+                let candidate = distance + length;
+                if candidate < self.distances[head as usize] {
+                    self.distances[head as usize] = candidate;
+                    self.heap.push(Reverse((candidate.to_bits(), head)));
                 }
             }
         }
@@ -138,7 +142,7 @@ impl<'a> Search<'a> {
 
     /// The component of `source` in breadth-first order, and its depth in hops, unless an earlier
     /// call has been there. It resets nothing, so it cannot be mixed with [`run`](Self::run).
-    pub(super) fn explore(
+    pub(in crate::graph) fn explore(
         &mut self,
         source: u32,
         context: &Context,

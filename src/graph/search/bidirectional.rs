@@ -1,13 +1,19 @@
 //! The hops between two nodes, by breadth-first search from both ends.
 
-use super::Graph;
+use super::WHAT;
 use crate::Result;
+use crate::graph::Graph;
 use crate::runtime::{Context, memory};
+
+/// The costs of marking and unmarking a node, of opening its adjacency list, and of reading an arc.
+const NODE_COST: f64 = 10.0;
+const LIST_COST: f64 = 20.0;
+const ARC_COST: f64 = 2.0;
 
 pub struct Bidirectional<'a> {
     graph: &'a Graph,
     sides: [Side; 2],
-    /// Two bits a node, one for each side: small enough to stay in cache.
+    /// Which sides have reached each node. At two bits a node, this tends to stay in cache.
     marks: Vec<u64>,
     /// The cost of all searches so far.
     pub work: f64,
@@ -33,13 +39,14 @@ impl Side {
     }
 }
 
+/// The word of `marks` that holds the two bits of `node`, and their shift within it.
 fn place(node: u32) -> (usize, u32) {
     (node as usize / 32, node % 32 * 2)
 }
 
 impl<'a> Bidirectional<'a> {
     pub fn new(graph: &'a Graph) -> Result<Self> {
-        let marks = memory::zeroed(graph.node_count().div_ceil(32), "a graph search")?;
+        let marks = memory::zeroed(graph.node_count().div_ceil(32), WHAT)?;
         Ok(Self { graph, sides: Default::default(), marks, work: 0.0 })
     }
 
@@ -53,32 +60,37 @@ impl<'a> Bidirectional<'a> {
             side.find_lists(self.graph);
         }
         let mut hops = 1;
-        while !self.expand(usize::from(self.sides[1].volume < self.sides[0].volume), context)? {
+        while !self.expand(self.smaller_side(), context)? {
             context.check_at(hops)?;
             hops += 1;
         }
         for side in &mut self.sides {
-            self.work += 10.0 * side.nodes.len() as f64;
-            side.nodes.drain(..).for_each(|node| self.marks[place(node).0] = 0);
+            self.work += NODE_COST * side.nodes.len() as f64;
+            for (word, _) in side.nodes.drain(..).map(place) {
+                self.marks[word] = 0;
+            }
         }
         Ok(hops as f64)
+    }
+
+    /// The side whose next level is cheaper to find.
+    fn smaller_side(&self) -> usize {
+        if self.sides[1].volume < self.sides[0].volume { 1 } else { 0 }
     }
 
     /// Grows one side by a level, and says whether that touched the other side.
     fn expand(&mut self, index: usize, context: &Context) -> Result<bool> {
         let (side, marks) = (&mut self.sides[index], &mut self.marks[..]);
         let list = |&[start, end]: &[u32; 2]| &self.graph.heads[start as usize..end as usize];
-        let (own, other) = (1 << index, 2 >> index);
+        let (own, other) = if index == 0 { (0b01, 0b10) } else { (0b10, 0b01) };
 
-        // The last level is by far the largest, and needs only a read-only pass that ends early.
+        // The level in which the sides meet is usually the largest. Looking for the other side
+        // first means that this level is never written, and is read only up to the meeting.
         for (step, heads) in side.lists.iter().map(list).enumerate() {
             context.check_at(step)?;
-            self.work += 20.0 + 2.0 * heads.len() as f64;
-            if heads
-                .iter()
-                .map(|&head| place(head))
-                .any(|(word, at)| marks[word] >> at & other != 0)
-            {
+            self.work += LIST_COST + ARC_COST * heads.len() as f64;
+            let mut places = heads.iter().map(|&head| place(head));
+            if places.any(|(word, shift)| marks[word] >> shift & other != 0) {
                 return Ok(true);
             }
         }

@@ -1,26 +1,28 @@
-//! Breadth-first search from 64 sources at once, one bit each.
+//! Multi-source breadth-first search, from 64 sources at once with one bit for each.
 //!
 //! A node is visited once for each distinct distance that the sources have to it, so this wins
 //! where the diameter is small. Distances must stay below [`UNREACHED`].
 
-use super::Graph;
+use super::WHAT;
 use crate::Result;
+use crate::graph::Graph;
 use crate::kernels::Level;
-use crate::kernels::stamp::stamp;
+use crate::kernels::masked::fill_masked;
 use crate::runtime::{Context, memory};
 
-const WHAT: &str = "a graph search";
-
-/// How many sources are searched at once.
+/// How many sources are searched at once: one for each bit of a `u64`.
 pub const WIDTH: usize = 64;
 
 /// The hop count that stands for "unreachable".
 pub const UNREACHED: u8 = u8::MAX;
 
-/// Lists are filled without branching, so each has a spare slot for a write that does not count.
-pub struct WideSearch<'a> {
+/// `touched` and `frontier` are filled without branching: every entry is written, and the length
+/// advances only if the entry belongs. Each therefore has one spare slot.
+pub struct BitParallelSearch<'a> {
     graph: &'a Graph,
+    /// For each node, the sources that have reached it.
     seen: Vec<u64>,
+    /// For each node, the sources that have just reached one of its neighbours.
     arriving: Vec<u64>,
     /// The nodes with `arriving` bits.
     touched: Vec<u32>,
@@ -29,7 +31,7 @@ pub struct WideSearch<'a> {
     hops: Vec<[u8; WIDTH]>,
 }
 
-impl<'a> WideSearch<'a> {
+impl<'a> BitParallelSearch<'a> {
     pub fn new(graph: &'a Graph) -> Result<Self> {
         let nodes = graph.node_count();
         Ok(Self {
@@ -52,7 +54,7 @@ impl<'a> WideSearch<'a> {
         }
         let (mut level, mut count) = (0, sources.len());
         while count > 0 {
-            stamp(Level::new(), &self.frontier[..count], level, &mut self.hops);
+            fill_masked(Level::new(), &self.frontier[..count], level, &mut self.hops);
             (level, count) = (level + 1, self.advance(count, context)?);
         }
         Ok(&self.hops)
@@ -65,23 +67,25 @@ impl<'a> WideSearch<'a> {
         for (step, &(node, bits)) in frontier[..count].iter().enumerate() {
             context.check_at(step)?;
             for &head in self.graph.neighbours(node) {
+                // This appends a head on its first visit, without a branch.
                 touched[touches] = head;
                 touches += usize::from(arriving[head as usize] == 0);
                 arriving[head as usize] |= bits;
             }
         }
         let mut count = 0;
-        let mut settle = |node: u32| {
+        let mut visit = |node: u32| {
             let bits = std::mem::take(&mut arriving[node as usize]) & !seen[node as usize];
             seen[node as usize] |= bits;
+            // This appends the node if any source is new to it, without a branch.
             frontier[count] = (node, bits);
             count += usize::from(bits != 0);
         };
         // A big level is taken in node order, which makes this pass and the next one sequential.
         if touches > self.graph.node_count() / 4 {
-            self.graph.nodes().for_each(settle);
+            self.graph.nodes().for_each(visit);
         } else {
-            touched[..touches].iter().for_each(|&node| settle(node));
+            touched[..touches].iter().for_each(|&node| visit(node));
         }
         Ok(count)
     }

@@ -1,5 +1,6 @@
 //! Weighted distances within a tuple, by growing a ball round each point until the balls meet.
 //!
+//! This is bidirectional Dijkstra search, with one search for each point and not two for each pair.
 //! Adjacency lists are sorted by length, so a ball takes one edge at a time and never has to scan
 //! a hub. Each ball serves all the pairs that its point is in.
 
@@ -10,10 +11,13 @@ use std::collections::binary_heap::PeekMut;
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 
-use super::Graph;
 use crate::Result;
+use crate::graph::Graph;
 use crate::law::lesser;
 use crate::runtime::Context;
+
+/// The cost of following one edge, which takes a heap update and up to two hash look-ups.
+const STEP_COST: f64 = 200.0;
 
 pub struct Balls<'a> {
     graph: &'a Graph,
@@ -24,10 +28,11 @@ pub struct Balls<'a> {
 
 #[derive(Default)]
 struct Ball {
-    /// Nearest first.
+    /// The nodes reached so far, nearest first.
     members: Vec<Member>,
     distances: HashMap<u32, f64>,
-    /// For each member, the distance that its next edge leads to (as bits) and its position.
+    /// For each member, the distance that its next edge leads to, and the member's position.
+    /// Distances are held as bits, because non-negative floats order like their bits.
     heap: BinaryHeap<Reverse<(u64, u32)>>,
 }
 
@@ -52,8 +57,8 @@ impl Ball {
         self.heap.peek().map_or(f64::INFINITY, |&Reverse((bits, _))| f64::from_bits(bits))
     }
 
-    /// Says whether `node` is new.
-    fn admit(&mut self, node: u32, distance: f64, graph: &Graph) -> bool {
+    /// Adds `node` unless it is a member already, and returns whether it was added.
+    fn insert(&mut self, node: u32, distance: f64, graph: &Graph) -> bool {
         let Entry::Vacant(entry) = self.distances.entry(node) else { return false };
         entry.insert(distance);
         let arcs = graph.arcs(node);
@@ -64,10 +69,11 @@ impl Ball {
         true
     }
 
-    /// Follows the edge that leads least far. Returns the node it reached, if that is new.
+    /// Follows the edge that ends nearest to the centre. Returns its head and distance, if new.
     fn grow(&mut self, graph: &Graph) -> Option<(u32, f64)> {
         let mut top = self.heap.peek_mut()?;
-        let (distance, position) = (f64::from_bits(top.0.0), top.0.1 as usize);
+        let Reverse((bits, position)) = *top;
+        let (distance, position) = (f64::from_bits(bits), position as usize);
         let member = &mut self.members[position];
         let head = graph.heads[member.next_arc as usize];
         member.next_arc += 1;
@@ -78,23 +84,24 @@ impl Ball {
             }
             None => drop(PeekMut::pop(top)),
         }
-        self.admit(head, distance, graph).then_some((head, distance))
+        self.insert(head, distance, graph).then_some((head, distance))
     }
 
-    /// The shortest way to the centre of `other` that reaches `node` after `distance`.
-    fn through(other: &Self, node: u32, distance: f64) -> f64 {
-        other.distances.get(&node).map_or(f64::INFINITY, |rest| distance + rest)
+    /// The length of a path that takes `distance` to reach `node` and goes on to this ball's
+    /// centre, or ∞ if `node` is not a member.
+    fn path_via(&self, node: u32, distance: f64) -> f64 {
+        self.distances.get(&node).map_or(f64::INFINITY, |rest| distance + rest)
     }
 
     /// The shortest path into `other` by an unfollowed edge whose midpoint is within `reach`.
-    fn best_bridge(&self, other: &Self, reach: f64, graph: &Graph) -> f64 {
+    fn best_crossing(&self, other: &Self, reach: f64, graph: &Graph) -> f64 {
         let mut best = f64::INFINITY;
         for member in self.members.iter().take_while(|member| member.distance <= reach) {
             let arcs = member.next_arc as usize..member.end_arc as usize;
             let longest = 2.0 * (reach - member.distance);
             let short = graph.lengths[arcs.clone()].iter().take_while(|&&length| length <= longest);
             for (length, &head) in short.zip(&graph.heads[arcs]) {
-                best = lesser(best, Self::through(other, head, member.distance + length));
+                best = lesser(best, other.path_via(head, member.distance + length));
             }
         }
         best
@@ -113,7 +120,7 @@ impl<'a> Balls<'a> {
             ball.members.clear();
             ball.distances.clear();
             ball.heap.clear();
-            ball.admit(centre, 0.0, self.graph);
+            ball.insert(centre, 0.0, self.graph);
         }
     }
 
@@ -124,7 +131,7 @@ impl<'a> Balls<'a> {
         if small.members.len() > large.members.len() {
             (small, large) = (large, small);
         }
-        let shared = small.members.iter().map(|m| Ball::through(large, m.node, m.distance));
+        let shared = small.members.iter().map(|m| large.path_via(m.node, m.distance));
         let mut best = shared.fold(f64::INFINITY, lesser);
 
         let mut steps = 0;
@@ -132,18 +139,18 @@ impl<'a> Balls<'a> {
             context.check_at(steps)?;
             steps += 1;
             if let Some((node, distance)) = small.grow(self.graph) {
-                best = lesser(best, Ball::through(large, node, distance));
+                best = lesser(best, large.path_via(node, distance));
             }
             if small.members.len() > large.members.len() {
                 (small, large) = (large, small);
             }
         }
-        self.work += 200.0 * steps as f64;
+        self.work += STEP_COST * steps as f64;
 
         // A shorter path would cross from one ball to the other by an edge that neither followed.
         // With two reaches that add up to `best`, that edge's midpoint is within one of them.
         let reach = small.radius().min(best - large.radius().min(best / 2.0));
-        let forward = small.best_bridge(large, reach, self.graph);
-        Ok(best.min(forward).min(large.best_bridge(small, best - reach, self.graph)))
+        let forward = small.best_crossing(large, reach, self.graph);
+        Ok(best.min(forward).min(large.best_crossing(small, best - reach, self.graph)))
     }
 }

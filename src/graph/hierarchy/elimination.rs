@@ -6,24 +6,26 @@
 
 use std::mem;
 
-use super::Graph;
+use super::WHAT;
 use crate::Result;
+use crate::graph::{Graph, Link};
 use crate::law::lesser;
 use crate::runtime::{Context, memory};
 
-const WHAT: &str = "the graph's index";
-
-/// One node in this many, those of lowest degree, may be removed in a round. More would add links.
+/// A round considers the nodes of lowest degree, one in this many. Removing nodes of higher degree
+/// would add more shortcuts.
 const CANDIDATE_SHARE: usize = 32;
 
-#[derive(Clone, Copy)]
-pub struct Link {
-    pub head: u32,
-    pub length: f64,
-}
+/// Once candidates have this degree, the trees and chains are gone, and what is left is costly.
+const CORE_DEGREE: usize = 8;
+
+/// The costs of considering a node in a round, of rebuilding its list, and of each link read.
+const NODE_COST: f64 = 10.0;
+const LIST_COST: f64 = 30.0;
+const LINK_COST: f64 = 1.5;
 
 /// The nodes in the order of removal, and for each node the links that it had at that moment.
-pub struct Elimination {
+pub(super) struct Elimination {
     pub order: Vec<u32>,
     pub links: Vec<Vec<Link>>,
 }
@@ -38,21 +40,27 @@ enum State {
 struct Eliminator {
     links: Vec<Vec<Link>>,
     states: Vec<State>,
-    /// Where a head stands in the list being rebuilt. Stale entries are told by checking the list.
+    /// Where a head stands in the list being rebuilt. An entry is stale, left from another list,
+    /// unless the link at that position has this head.
     slots: Vec<u32>,
-    detours: Vec<Link>,
+    /// The links to removed nodes in the list being rebuilt.
+    to_removed: Vec<Link>,
     work: f64,
 }
 
-/// Eliminates the whole graph, or gives up once that looks dearer than `budget`.
-pub fn eliminate(graph: &Graph, budget: f64, context: &Context) -> Result<Option<Elimination>> {
+/// Eliminates the whole graph, or gives up once that looks likely to cost more than `budget`.
+pub(super) fn eliminate(
+    graph: &Graph,
+    budget: f64,
+    context: &Context,
+) -> Result<Option<Elimination>> {
     let nodes = graph.node_count();
-    let list = |node| graph.links(node).map(|(head, length)| Link { head, length }).collect();
+    let list = |node| graph.links(node).collect();
     let mut state = Eliminator {
         links: memory::collected(graph.nodes().map(list), WHAT)?,
         states: memory::filled(nodes, State::Present, WHAT)?,
         slots: memory::zeroed(nodes, WHAT)?,
-        detours: Vec::new(),
+        to_removed: Vec::new(),
         work: 0.0,
     };
     let mut order = memory::reserved(nodes, WHAT)?;
@@ -61,11 +69,13 @@ pub fn eliminate(graph: &Graph, budget: f64, context: &Context) -> Result<Option
         let degree = |&node: &u32| state.links[node as usize].len();
         let mut degrees: Vec<_> = left.iter().map(degree).collect();
         let arcs: usize = degrees.iter().sum();
-        let threshold = 2.max(*degrees.select_nth_unstable(left.len() / CANDIDATE_SHARE).1);
+        let (_, &mut low_degree, _) = degrees.select_nth_unstable(left.len() / CANDIDATE_SHARE);
+        // Removing a node of degree 2 or less never adds to the number of links.
+        let threshold = low_degree.max(2);
         // Past the trees and chains, even a planar graph costs about arcs^1.5 to finish.
-        let outlook = if threshold >= 8 { (arcs as f64).powf(1.5) } else { 0.0 };
-        state.work += 10.0 * left.len() as f64;
-        if state.work + outlook > budget {
+        let cost_to_finish = if threshold >= CORE_DEGREE { (arcs as f64).powf(1.5) } else { 0.0 };
+        state.work += NODE_COST * left.len() as f64;
+        if state.work + cost_to_finish > budget {
             return Ok(None);
         }
         let mut candidates: Vec<_> =
@@ -105,7 +115,7 @@ impl Eliminator {
         neighbours
     }
 
-    /// Replaces the links from `node` to removed nodes by links to what lies behind them.
+    /// Replaces the links from `node` to removed nodes by shortcuts to their neighbours.
     fn add_shortcuts(&mut self, node: u32) {
         let mut own = mem::take(&mut self.links[node as usize]);
         let (mut kept, mut steps) = (0, own.len());
@@ -115,15 +125,15 @@ impl Eliminator {
                 self.slots[link.head as usize] = kept;
                 kept += 1;
             } else {
-                self.detours.push(*link);
+                self.to_removed.push(*link);
             }
             stays
         });
-        for detour in self.detours.drain(..) {
-            let onward = &self.links[detour.head as usize];
+        for removed in self.to_removed.drain(..) {
+            let onward = &self.links[removed.head as usize];
             steps += onward.len();
             for &Link { head, length } in onward {
-                let (length, slot) = (detour.length + length, &mut self.slots[head as usize]);
+                let (length, slot) = (removed.length + length, &mut self.slots[head as usize]);
                 match own.get_mut(*slot as usize) {
                     Some(link) if link.head == head => link.length = lesser(link.length, length),
                     _ if head == node => {}
@@ -136,6 +146,6 @@ impl Eliminator {
         }
         self.links[node as usize] = own;
         self.states[node as usize] = State::Present;
-        self.work += 30.0 + 1.5 * steps as f64;
+        self.work += LIST_COST + LINK_COST * steps as f64;
     }
 }

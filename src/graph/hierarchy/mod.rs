@@ -1,13 +1,19 @@
-//! An index of exact distances, built on an [elimination](super::elimination) of the graph.
+//! A contraction hierarchy: an index of exact distances.
 //!
-//! Nodes are ranked from the last removed down, and keep only their links upward. Some shortest
-//! path between any two nodes first climbs and then descends. All that a node can climb to lies on
-//! its way to the root of the *elimination tree*, so a query walks that way, and needs no heap.
+//! [`elimination`] removes the nodes one by one. They are then ranked, with rank 0 for the last one
+//! removed, and each keeps only its links *upward*, to nodes removed later. Some shortest path
+//! between any two nodes first goes up and then down. Every node that an upward search can reach
+//! lies on its source's path to the root of the *elimination tree*, so the search needs no heap.
+//!
+//! The hierarchy wins on graphs with small separators, such as trees, roads and meshes. On small
+//! worlds the shortcuts multiply, and the build gives up.
+
+mod elimination;
 
 use std::ops::Range;
 
-use super::elimination::{Elimination, eliminate};
-use super::tour::Renumbered;
+use self::elimination::{Elimination, eliminate};
+use super::Graph;
 use crate::Result;
 use crate::kernels::relax::Arcs;
 use crate::law::lesser;
@@ -15,10 +21,13 @@ use crate::runtime::{Context, memory};
 
 const WHAT: &str = "the graph's index";
 
+/// The cost of one ancestor in an upward search. Each of its links adds 1.
+const ANCESTOR_COST: f64 = 15.0;
+
 pub struct Hierarchy {
-    /// By node. Everything else is by rank.
+    /// The rank of each node. All other fields refer to nodes by rank.
     pub ranks: Vec<u32>,
-    /// A root is its own parent.
+    /// The elimination tree, in which a root is its own parent.
     parents: Vec<u32>,
     depths: Vec<u32>,
     offsets: Vec<u32>,
@@ -26,20 +35,29 @@ pub struct Hierarchy {
     heads: Vec<u32>,
     head_depths: Vec<u32>,
     lengths: Vec<f64>,
-    /// The mean cost of a climb.
-    pub climb_cost: f64,
+    /// The mean cost of an upward search.
+    pub search_cost: f64,
 }
 
-/// A node's ancestors and how far it climbs to each, both by depth.
+/// The lengths of a node's own link to an ancestor, and of the best path round that link.
+#[derive(Clone, Copy)]
+struct Routes {
+    direct: f64,
+    around: f64,
+}
+
+const NO_ROUTES: Routes = Routes { direct: f64::INFINITY, around: f64::INFINITY };
+
+/// A node's ancestors and its upward distance to each, both indexed by depth.
 #[derive(Default)]
-pub struct Climb {
+pub struct UpwardSearch {
     ancestors: Vec<u32>,
     distances: Vec<f64>,
 }
 
-impl Climb {
-    /// The distance between the two nodes that climbed.
-    pub fn meet(&self, other: &Self) -> f64 {
+impl UpwardSearch {
+    /// The distance between the sources of two searches, through their best common ancestor.
+    pub fn distance_to(&self, other: &Self) -> f64 {
         let shared =
             self.ancestors.iter().zip(&other.ancestors).take_while(|(a, b)| a == b).count();
         let sums = self.distances[..shared].iter().zip(&other.distances).map(|(a, b)| a + b);
@@ -53,9 +71,11 @@ impl Climb {
 }
 
 impl Hierarchy {
-    /// The index, unless building it would cost more than `budget`.
+    /// The hierarchy of `graph`, unless building it would cost more than `budget`. Queries will
+    /// say `node` for the node that `graph` knows as `numbers[node]`.
     pub fn new(
-        Renumbered { graph, numbers }: &Renumbered,
+        graph: &Graph,
+        numbers: &[u32],
         budget: f64,
         context: &Context,
     ) -> Result<Option<Self>> {
@@ -74,7 +94,7 @@ impl Hierarchy {
             heads: memory::reserved(arcs, WHAT)?,
             head_depths: memory::reserved(arcs, WHAT)?,
             lengths: memory::reserved(arcs, WHAT)?,
-            climb_cost: 0.0,
+            search_cost: 0.0,
         };
         for (rank, &node) in order.iter().rev().enumerate() {
             context.check_at(rank)?;
@@ -92,53 +112,52 @@ impl Hierarchy {
         }
         index.ranks =
             memory::collected(numbers.iter().map(|&number| index.ranks[number as usize]), WHAT)?;
-        index.drop_detours(graph.is_weighted(), context)?;
+        index.prune_links(graph.is_weighted(), context)?;
 
         let mut costs = memory::zeroed::<f64>(nodes, WHAT)?;
         for rank in 0..nodes {
-            costs[rank] =
-                costs[index.parents[rank] as usize] + 15.0 + index.links(rank).len() as f64;
+            let above = costs[index.parents[rank] as usize];
+            costs[rank] = above + ANCESTOR_COST + index.links(rank).len() as f64;
         }
-        index.climb_cost = costs.iter().sum::<f64>() / nodes as f64;
+        index.search_cost = costs.iter().sum::<f64>() / nodes as f64;
         Ok(Some(index))
     }
 
-    /// Drops the links that a way through another of the node's heads makes needless.
+    /// Drops each link that is longer than a path through another of the node's upward neighbours.
     ///
-    /// A tie drops a link only between hop counts: with zero or vanishing lengths, two links could
-    /// each be dropped in favour of the other.
-    fn drop_detours(&mut self, is_weighted: bool, context: &Context) -> Result<()> {
+    /// A tie drops the link only in an unweighted graph. With zero or vanishing lengths, two
+    /// links could each be dropped in favour of the other.
+    fn prune_links(&mut self, is_weighted: bool, context: &Context) -> Result<()> {
         let height = self.depths.iter().max().map_or(0, |&depth| depth as usize + 1);
-        // By depth: the length of the node's own link, and of the best way round it.
-        let mut ways = vec![[f64::INFINITY; 2]; height];
+        // These are the routes from the current node to its ancestor at each depth.
+        let mut routes = vec![NO_ROUTES; height];
         let mut is_needed = memory::filled(self.heads.len(), true, WHAT)?;
         for rank in 0..self.parents.len() {
-            context.check_at(16 * rank + 15)?;
+            context.check_every(256, rank)?;
             let own = self.links(rank);
             if own.len() < 2 {
                 continue;
             }
             for link in own.clone() {
-                ways[self.head_depths[link] as usize] = [self.lengths[link], f64::INFINITY];
+                let direct = self.lengths[link];
+                routes[self.head_depths[link] as usize] = Routes { direct, ..NO_ROUTES };
             }
             for link in own.clone() {
                 let (onward, mut best) = (self.links(self.heads[link] as usize), f64::INFINITY);
                 let first = self.lengths[link];
-                for (&depth, length) in
-                    self.head_depths[onward.clone()].iter().zip(&self.lengths[onward])
-                {
-                    let [direct, around] = &mut ways[depth as usize];
-                    (*around, best) =
-                        (lesser(*around, first + length), lesser(best, *direct + length));
+                let depths = &self.head_depths[onward.clone()];
+                // A link between two upward neighbours gives a path round the link to either.
+                for (&depth, length) in depths.iter().zip(&self.lengths[onward]) {
+                    let Routes { direct, around } = &mut routes[depth as usize];
+                    *around = lesser(*around, first + length);
+                    best = lesser(best, *direct + length);
                 }
-                let around = &mut ways[self.head_depths[link] as usize][1];
+                let around = &mut routes[self.head_depths[link] as usize].around;
                 *around = lesser(*around, best);
             }
             for link in own {
-                let [direct, around] = std::mem::replace(
-                    &mut ways[self.head_depths[link] as usize],
-                    [f64::INFINITY; 2],
-                );
+                let depth = self.head_depths[link] as usize;
+                let Routes { direct, around } = std::mem::replace(&mut routes[depth], NO_ROUTES);
                 is_needed[link] = direct < around || (is_weighted && direct == around);
                 self.lengths[link] = lesser(direct, around);
             }
@@ -165,25 +184,25 @@ impl Hierarchy {
         Arcs { offsets: &self.offsets, heads: &self.heads, lengths: &self.lengths }
     }
 
-    /// Climbs from `node` to its root.
-    pub fn climb(&self, node: u32, climb: &mut Climb) {
+    /// Finds the upward distance from `node` to each of its ancestors.
+    pub fn search_upward(&self, node: u32, search: &mut UpwardSearch) {
         let mut rank = self.ranks[node as usize];
         let height = self.depths[rank as usize] as usize + 1;
-        climb.ancestors.resize(height, 0);
-        climb.distances.clear();
-        climb.distances.resize(height, f64::INFINITY);
-        let distances = &mut climb.distances[..];
+        search.ancestors.resize(height, 0);
+        search.distances.clear();
+        search.distances.resize(height, f64::INFINITY);
+        let distances = &mut search.distances[..];
         distances[height - 1] = 0.0;
         for depth in (0..height).rev() {
             let (links, here) = (self.links(rank as usize), distances[depth]);
             if here < f64::INFINITY {
-                for (&head, length) in
-                    self.head_depths[links.clone()].iter().zip(&self.lengths[links])
-                {
+                let heads = &self.head_depths[links.clone()];
+                for (&head, length) in heads.iter().zip(&self.lengths[links]) {
                     distances[head as usize] = lesser(distances[head as usize], here + length);
                 }
             }
-            (climb.ancestors[depth], rank) = (rank, self.parents[rank as usize]);
+            search.ancestors[depth] = rank;
+            rank = self.parents[rank as usize];
         }
     }
 
