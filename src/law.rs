@@ -26,14 +26,7 @@ fn total_mass(atoms: &[Atom]) -> f64 {
 }
 
 /// Writes the means of the quantile function over `means.len()` blocks of equal mass.
-///
-/// ```
-/// use dmw::law::{Atom, block_means};
-/// let mut means = [0.0; 2];
-/// block_means(&[Atom { value: 0.0, mass: 3.0 }, Atom { value: 8.0, mass: 1.0 }], &mut means);
-/// assert_eq!(means, [0.0, 4.0]);
-/// ```
-pub fn block_means(sorted: &[Atom], means: &mut [f64]) {
+fn block_means(sorted: &[Atom], means: &mut [f64]) {
     let capacity = sorted.iter().map(|atom| atom.mass).sum::<f64>() / means.len() as f64;
     let (mut block, mut room, mut sum) = (0, capacity, 0.0);
     for &Atom { value, mut mass } in sorted {
@@ -112,8 +105,10 @@ impl PowerSum {
 
 /// Exact block means of unsorted values, mostly without sorting them.
 ///
+/// A *block mean* is the mean of the quantile function over one of several blocks of equal mass.
 /// Values are spread over buckets. The buckets that lie inside one block act as a single atom, as
-/// does one that holds one value only. The few others are opened and sorted.
+/// does a bucket whose values are all equal. The few others straddle the end of a block, and are
+/// *opened*: their values are sorted one by one.
 #[derive(Default)]
 pub struct Summarizer {
     buckets: Vec<Bucket>,
@@ -133,9 +128,10 @@ struct Bucket {
 }
 
 impl Summarizer {
-    /// [`block_means`] of the law that puts `masses[i]` at `values[i]`.
+    /// Writes the block means of the law that puts `masses[i]` at `values[i]`.
     pub fn block_means(&mut self, values: &[f64], masses: &[f64], means: &mut [f64]) {
-        // This balances the scan of the buckets against the sort of the open ones.
+        // Scanning takes time in proportion to `count`. About one bucket is opened for each block,
+        // so sorting takes about values × blocks / `count`. A square root balances the two.
         let count = (3 * (values.len() * means.len()).isqrt()).min(values.len()).max(1);
         self.spread(values, masses, count);
         if self.merge(means.len()) {
@@ -155,7 +151,8 @@ impl Summarizer {
         let (low, high) = range(values);
         let (density, last) = ((count as f64 / (high - low)).min(f64::MAX), (count - 1) as f64);
         bucket_of.clear();
-        // Adding 2⁵² leaves a number's nearest integer in its low bits, which vectorises.
+        // Adding 2⁵² leaves a number's nearest integer in its low bits. Unlike a cast, that
+        // vectorises.
         let index =
             |value: &f64| (lesser((value - low) * density, last) + (1_u64 << 52) as f64).to_bits();
         bucket_of.extend(values.iter().map(|value| index(value) as u32));
@@ -169,26 +166,30 @@ impl Summarizer {
         }
     }
 
-    /// Makes atoms of all the buckets but those that must be opened, and says if there are any.
+    /// Makes atoms of all the buckets but those that must be opened, and returns whether any must.
     fn merge(&mut self, blocks: usize) -> bool {
         let Self { buckets, is_open, atoms, .. } = self;
         let capacity = buckets.iter().map(|bucket| bucket.sums[0]).sum::<f64>() / blocks as f64;
-        let (mut below, mut edge, mut run, mut any_open) = (0.0, capacity, [0.0; 2], false);
+        // `run` holds the sums of the buckets since the last end of a block.
+        let (mut below, mut block_end, mut run, mut any_open) = (0.0, capacity, [0.0; 2], false);
         atoms.clear();
         is_open.clear();
         is_open.resize(buckets.len(), false);
         let mut keep = |[mass, moment]: [f64; 2]| {
-            atoms.extend((mass > 0.0).then(|| Atom { value: moment / mass, mass }));
+            if mass > 0.0 {
+                atoms.push(Atom { value: moment / mass, mass });
+            }
         };
         for (&Bucket { sums, extremes }, is_open) in buckets.iter().zip(&mut *is_open) {
             below += sums[0];
-            if below < edge {
+            if below < block_end {
                 run = [run[0] + sums[0], run[1] + sums[1]];
                 continue;
             }
             keep(std::mem::take(&mut run));
-            edge = ((below / capacity) as u32 as f64 + 1.0) * capacity;
-            *is_open = -extremes[1] < extremes[0];
+            block_end = ((below / capacity) as u32 as f64 + 1.0) * capacity;
+            let [greatest, minus_least] = extremes;
+            *is_open = -minus_least < greatest;
             any_open |= *is_open;
             if !*is_open {
                 keep(sums);
@@ -201,6 +202,7 @@ impl Summarizer {
 
 /// The least and the greatest of some values, none of which is NaN.
 pub fn range(values: &[f64]) -> (f64, f64) {
+    // Four independent lanes let the compiler vectorise the loop.
     let (mut lows, mut highs) = ([f64::INFINITY; 4], [f64::NEG_INFINITY; 4]);
     let (body, rest) = values.as_chunks::<4>();
     for chunk in body {

@@ -10,6 +10,9 @@ use crate::runtime::{Context, memory};
 
 const WHAT: &str = "the permutation test";
 
+/// The rough nanoseconds that one pair of items adds to one statistic.
+const PAIR_COST: f64 = 0.3;
+
 /// The statistic for the given `groups`, then for each of `resamples` permutations within `strata`.
 ///
 /// `gaps` is one minus the kernel, over the strict lower triangle row by row. Groups and strata are
@@ -33,27 +36,27 @@ pub fn mmd_statistics(
     let mut items: Vec<_> = (0..groups.len()).collect();
     items.sort_by_key(|&item| strata[item]);
     let mut statistics = memory::zeroed(resamples + 1, WHAT)?;
-    let work = 0.3 * gaps.len() as f64 * statistics.len() as f64;
+    let work = PAIR_COST * gaps.len() as f64 * statistics.len() as f64;
     let scratch = || Ok((vec![[0.0; GROUPINGS]; groups.len()], Vec::new()));
     let batches = statistics.chunks_mut(GROUPINGS).enumerate();
-    context.for_each_with(work, batches, scratch, |(groupings, dealt), (batch, out), _| {
+    context.for_each_with(work, batches, scratch, |(groupings, shuffled), (batch, out), _| {
         let mut rng = Key(seed).named("permutations").with(batch as u64).rng();
         for stratum in items.chunk_by(|&a, &b| strata[a] == strata[b]) {
-            dealt.clear();
-            dealt.extend(stratum.iter().map(|&item| groups[item]));
-            (0..GROUPINGS).for_each(|lane| {
-                // The very first grouping is the observed one.
-                if (batch, lane) != (0, 0) {
-                    dealt.shuffle(&mut rng);
+            shuffled.clear();
+            shuffled.extend(stratum.iter().map(|&item| groups[item]));
+            #[expect(clippy::needless_range_loop, reason = "`lane` indexes the inner arrays")]
+            for lane in 0..GROUPINGS {
+                let is_observed = batch == 0 && lane == 0;
+                if !is_observed {
+                    shuffled.shuffle(&mut rng);
                 }
-                for (&item, &group) in stratum.iter().zip(&*dealt) {
+                for (&item, &group) in stratum.iter().zip(&*shuffled) {
                     groupings[item][lane] = group.into();
                 }
-            });
+            }
         }
-        for (statistic, within) in
-            out.iter_mut().zip(within_sums(Level::new(), gaps, groupings, &weights))
-        {
+        let sums = within_sums(Level::new(), gaps, groupings, &weights);
+        for (statistic, within) in out.iter_mut().zip(sums) {
             *statistic = 2.0 * (total - count * within) / pairs_across;
         }
         Ok(())

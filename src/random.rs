@@ -10,17 +10,17 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 pub struct Key(pub u64);
 
 impl Key {
-    /// The key for one purpose.
+    /// Derives the key for the purpose that `label` names.
     pub fn named(self, label: &str) -> Self {
         self.hashing(label.as_bytes())
     }
 
-    /// The key for one number.
+    /// Derives a key from a number, such as the position of a batch.
     pub fn with(self, number: u64) -> Self {
         self.hashing(&[number])
     }
 
-    /// The key for some data.
+    /// Derives a key from the bytes of `data`.
     pub fn hashing<T: Pod>(self, data: &[T]) -> Self {
         Self(xxh3_64_with_seed(bytemuck::cast_slice(data), self.0))
     }

@@ -1,13 +1,16 @@
 //! All the distances between two lists of sketches, or within one.
 
 use super::histograms::Index;
-use super::{add_distances, block_height};
+use super::{ENTRY_COST, TILE_ROWS, add_distances, block_height};
 use crate::Result;
 use crate::runtime::Context;
 use crate::sketch::{Layout, Rows};
 
-/// The columns in one unit of work.
+/// The columns in one unit of work. This bounds a thread's scratch, and cuts up long rows.
 const SPAN: usize = 1024;
+
+/// The rows are cut into about this many bands for each thread, so that uneven bands even out.
+const BANDS_PER_THREAD: usize = 4;
 
 /// A type that distances can be written as.
 pub trait Cell: Send {
@@ -40,14 +43,6 @@ pub fn cdist(
 }
 
 /// Writes the distances between all pairs of sketches, in the order of SciPy's `pdist`.
-///
-/// ```
-/// use dmw::{compare::pdist, runtime, sketch::{Layout, Rows}};
-/// let layout = Layout { p: 2.0, segments: vec![2, 1] };
-/// let (vectors, mut out) = ([0.0, 0.0, 0.0, 3.0, 4.0, 1.0, 0.0, 0.0, 2.0], [0.0; 3]);
-/// runtime::unwatched(1, |context| pdist(Rows::dense(&vectors), &layout, &mut out, context)).unwrap();
-/// assert_eq!(out, [6.0, 2.0, 6.0]);
-/// ```
 pub fn pdist(
     sketches: Rows,
     layout: &Layout,
@@ -60,7 +55,8 @@ pub fn pdist(
     fill(sketches, sketches, layout, rows.collect(), context)
 }
 
-/// A few rows of the result, over a span of columns. Each row takes the span's last columns.
+/// A few rows of the result from `top` on, over the span of columns before `end`. The rows of
+/// `pdist` get shorter, and a short row holds the last columns of the span.
 struct Panel<'a, T> {
     top: usize,
     end: usize,
@@ -76,9 +72,9 @@ fn fill<T: Cell>(
     context: &Context,
 ) -> Result<()> {
     let width = layout.width();
-    let work = 0.05 * width as f64 * out.iter().map(|row| row.len() as f64).sum::<f64>();
-    let height =
-        (out.len() / (4 * context.workers())).next_multiple_of(4).clamp(4, block_height(width));
+    let work = ENTRY_COST * width as f64 * out.iter().map(|row| row.len() as f64).sum::<f64>();
+    let band = out.len() / (BANDS_PER_THREAD * context.workers());
+    let height = band.next_multiple_of(TILE_ROWS).clamp(TILE_ROWS, block_height(width));
     let mut panels = Vec::new();
     for (index, rows) in out.chunks_mut(height).enumerate() {
         let mut end = ys.dense.len() / width;
@@ -100,7 +96,7 @@ fn fill<T: Cell>(
         if !xs.starts.is_empty() {
             let (index, mut found) = (Index::new(xs, top..top + height)?, vec![0.0; height]);
             for column in 0..span {
-                context.check_at(64 * column + 63)?;
+                context.check_every(64, column)?;
                 index.distances(ys.histogram(end - span + column), &mut found);
                 sums[column..].iter_mut().step_by(span).zip(&found).for_each(|(sum, &d)| *sum = d);
             }
@@ -114,4 +110,18 @@ fn fill<T: Cell>(
         }
         Ok(())
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::runtime::unwatched;
+
+    #[test]
+    fn pdist_adds_up_the_segments_of_each_pair() {
+        let layout = Layout { p: 2.0, segments: vec![2, 1] };
+        let (vectors, mut out) = ([0.0, 0.0, 0.0, 3.0, 4.0, 1.0, 0.0, 0.0, 2.0], [0.0; 3]);
+        unwatched(1, |context| pdist(Rows::dense(&vectors), &layout, &mut out, context)).unwrap();
+        assert_eq!(out, [6.0, 2.0, 6.0]);
+    }
 }

@@ -1,36 +1,38 @@
 //! Exact nearest neighbours.
 //!
-//! Neighbouring entries of a sketch are neighbouring quantiles, so a vector of their sums is short
-//! and yet gives a tight lower bound on each distance. Most pairs are ruled out by that alone.
+//! Neighbouring entries of a sketch are neighbouring quantiles, so they are close in value. Summing
+//! them in groups, a *piecewise aggregate approximation*, gives short vectors whose distances are
+//! tight lower bounds. Most pairs are ruled out by those alone.
 
 use std::collections::BinaryHeap;
 use std::sync::Mutex;
 
 use super::histograms::Index;
-use super::{WHAT, add_distances, block_height};
+use super::{ENTRY_COST, WHAT, add_distances, block_height};
 use crate::Result;
 use crate::random::Key;
 use crate::runtime::{Context, lock, memory};
 use crate::sketch::{Layout, Rows};
 
-/// The entries that one entry of an outline stands for.
+/// The entries that are summed into one. Larger groups give cheaper but looser bounds.
 const GROUP: usize = 16;
 
-/// The sketches of the collection in one unit of work.
+/// The sketches of the collection in one unit of work. Each span is pruned by the neighbours that
+/// earlier spans found, so spans are short.
 const SPAN: usize = 128;
 
-/// With fewer queries, outlining the collection costs more than it saves.
+/// With fewer queries, aggregating the collection costs more than it saves.
 const LEAST_QUERIES: usize = 8;
+
+/// Rounding to an `f32` moves a value by less than this fraction of it, plus `SUBNORMAL_ERROR`.
+const RELATIVE_ERROR: f64 = 1e-7;
+const SUBNORMAL_ERROR: f64 = 1e-44;
+
+/// Bounds are lowered by this fraction, which is well above the rounding of the distance kernels.
+const KERNEL_MARGIN: f64 = 1e-4;
 
 /// For each query, the distances and the positions of the `k` nearest sketches of the collection,
 /// nearest first. Ties go to the earlier sketch.
-///
-/// ```
-/// use dmw::{compare::nearest, runtime, sketch::{Layout, Rows}};
-/// let (layout, lists) = (Layout { p: 1.0, segments: vec![1] }, [&[4.0][..], &[0.0, 5.0, 3.0]]);
-/// let found = runtime::unwatched(1, |context| nearest(lists.map(Rows::dense), 2, &layout, context));
-/// assert_eq!(found.unwrap(), (vec![1.0, 1.0], vec![1, 2]));
-/// ```
 pub fn nearest(
     [queries, collection]: [Rows; 2],
     k: usize,
@@ -38,23 +40,24 @@ pub fn nearest(
     context: &Context,
 ) -> Result<(Vec<f64>, Vec<i64>)> {
     let width = layout.width();
-    let (xs, len) =
-        (queries.dense.chunks(width).collect::<Vec<_>>(), collection.dense.len() / width);
+    let xs: Vec<_> = queries.dense.chunks(width).collect();
+    let len = collection.dense.len() / width;
     let total = xs.len().saturating_mul(k);
-    let (mut distances, mut positions) =
-        (memory::reserved(total, WHAT)?, memory::reserved(total, WHAT)?);
-    let best: Vec<_> = xs.iter().map(|_| Best::new(k).map(Mutex::new)).collect::<Result<_>>()?;
-    let outlines =
-        (xs.len() >= LEAST_QUERIES).then(|| Outlines::new(&xs, layout, context)).transpose()?;
+    let mut distances = memory::reserved(total, WHAT)?;
+    let mut positions = memory::reserved(total, WHAT)?;
+    let best: Vec<_> = xs.iter().map(|_| TopK::new(k).map(Mutex::new)).collect::<Result<_>>()?;
+    let aggregates =
+        (xs.len() >= LEAST_QUERIES).then(|| Aggregates::new(&xs, layout, context)).transpose()?;
 
-    // In a sorted collection, each span in turn would beat all those before it.
+    // Spans are visited in a shuffled order. In a sorted collection, each could otherwise be nearer
+    // than all before it, and nothing would be ruled out.
     let mut firsts: Vec<_> = (0..len).step_by(SPAN).collect();
     firsts.sort_by_key(|&first| Key(0).with(first as u64).0);
-    let work = 0.05 * width as f64 * xs.len() as f64 * len as f64;
+    let work = ENTRY_COST * width as f64 * xs.len() as f64 * len as f64;
     context.for_each(work, firsts.into_iter(), |first, context| {
         let ys: Vec<_> = collection.dense.chunks(width).skip(first).take(SPAN).collect();
         let index = Index::new(collection, first..first + ys.len())?;
-        let own = outlines.as_ref().map(|_| Outlines::new(&ys, layout, context)).transpose()?;
+        let own = aggregates.as_ref().map(|_| Aggregates::new(&ys, layout, context)).transpose()?;
         for top in (0..xs.len()).step_by(block_height(width)) {
             let rows = top..xs.len().min(top + block_height(width));
             let mut sums = vec![0.0; rows.len() * ys.len()];
@@ -64,8 +67,8 @@ pub fn nearest(
                 }
             }
             let mut bounds = sums.clone();
-            if let Some((outlines, own)) = outlines.as_ref().zip(own.as_ref()) {
-                outlines.add_bounds(top, own, &mut bounds, context)?;
+            if let (Some(aggregates), Some(own)) = (&aggregates, &own) {
+                aggregates.add_bounds(top, own, &mut bounds, context)?;
             }
             let block = Block { xs: &xs[rows.clone()], ys: &ys, first, best: &best[rows] };
             block.search(&bounds, &mut sums, layout, context)?;
@@ -87,11 +90,12 @@ struct Block<'a> {
     xs: &'a [&'a [f32]],
     ys: &'a [&'a [f32]],
     first: usize,
-    best: &'a [Mutex<Best>],
+    best: &'a [Mutex<TopK>],
 }
 
 impl Block<'_> {
-    /// Measures and offers the pairs that `bounds` leaves open. `sums` holds their sparse parts.
+    /// Measures the pairs that `bounds` does not rule out, and keeps the nearest. On entry, `sums`
+    /// holds the distances between their histograms.
     fn search(
         &self,
         bounds: &[f64],
@@ -99,40 +103,44 @@ impl Block<'_> {
         layout: &Layout,
         context: &Context,
     ) -> Result<()> {
-        let open_in = |(bounds, best): (&[f64], &Mutex<Best>)| {
+        let candidates_in = |(bounds, best): (&[f64], &Mutex<TopK>)| {
             let limit = lock(best).limit();
             (0..bounds.len()).filter(|&column| bounds[column] <= limit).collect::<Vec<_>>()
         };
-        let open: Vec<_> = bounds.chunks(self.ys.len()).zip(self.best).map(open_in).collect();
-        // Whole tiles run at twice the rate of single rows.
-        let is_whole = 2 * open.iter().map(Vec::len).sum::<usize>() > bounds.len();
-        if is_whole {
+        let candidates: Vec<_> =
+            bounds.chunks(self.ys.len()).zip(self.best).map(candidates_in).collect();
+        // Whole tiles run at twice the rate of single rows, so if more than half of the pairs are
+        // left, it is quicker to measure them all.
+        let measures_all = 2 * candidates.iter().map(Vec::len).sum::<usize>() > bounds.len();
+        if measures_all {
             add_distances(self.xs, self.ys, layout, sums, context)?;
         }
-        for (row, columns) in open.iter().enumerate().filter(|(_, columns)| !columns.is_empty()) {
+        for (row, columns) in
+            candidates.iter().enumerate().filter(|(_, columns)| !columns.is_empty())
+        {
             let mut found: Vec<_> =
                 columns.iter().map(|column| sums[row * self.ys.len() + column]).collect();
-            if !is_whole {
+            if !measures_all {
                 let ys: Vec<_> = columns.iter().map(|&column| self.ys[column]).collect();
                 add_distances(&self.xs[row..=row], &ys, layout, &mut found, context)?;
             }
             let mut best = lock(&self.best[row]);
-            columns
-                .iter()
-                .zip(found)
-                .for_each(|(column, sum)| best.offer(sum, self.first + column));
+            for (column, distance) in columns.iter().zip(found) {
+                best.insert(distance, self.first + column);
+            }
         }
         Ok(())
     }
 }
 
-/// The `k` least pairs of a distance and a position so far. Distances order like their bits.
-struct Best {
+/// The `k` nearest sketches so far. Each is held as the bits of its distance, which order like the
+/// distance, and its position, which breaks ties.
+struct TopK {
     k: usize,
     heap: BinaryHeap<(u64, usize)>,
 }
 
-impl Best {
+impl TopK {
     fn new(k: usize) -> Result<Self> {
         Ok(Self { k, heap: memory::reserved(k, WHAT)?.into() })
     }
@@ -143,7 +151,7 @@ impl Best {
         worst.map_or(f64::INFINITY, |&(bits, _)| f64::from_bits(bits))
     }
 
-    fn offer(&mut self, distance: f64, position: usize) {
+    fn insert(&mut self, distance: f64, position: usize) {
         let entry = (distance.to_bits(), position);
         if self.heap.len() < self.k {
             self.heap.push(entry);
@@ -153,30 +161,31 @@ impl Best {
     }
 }
 
-/// Short stand-ins for vectors. By Hölder's inequality, no two are further apart than their vectors.
-struct Outlines {
+/// The scaled group sums of some vectors. By Hölder's inequality, no two are further apart than
+/// the vectors themselves.
+struct Aggregates {
     layout: Layout,
     entries: Vec<f32>,
-    /// For each, more than rounding its entries can have moved it.
+    /// For each vector, a bound on how far rounding has moved its sums.
     errors: Vec<f64>,
 }
 
-impl Outlines {
+impl Aggregates {
     fn new(vectors: &[&[f32]], full: &Layout, context: &Context) -> Result<Self> {
         let segments: Vec<_> = full.segments.iter().map(|len| len.div_ceil(GROUP)).collect();
         // At p = 1 the segments are one ℓ₁ distance, which is quicker in one piece.
         let segments = if full.p == 1.0 { vec![segments.iter().sum()] } else { segments };
-        let (layout, factor) =
-            (Layout { p: full.p, segments }, (GROUP as f64).powf(full.p.recip() - 1.0));
+        let layout = Layout { p: full.p, segments };
+        let factor = (GROUP as f64).powf(full.p.recip() - 1.0);
         let mut entries: Vec<f32> = memory::reserved(vectors.len() * layout.width(), WHAT)?;
         let mut errors = Vec::new();
         for (row, vector) in vectors.iter().enumerate() {
-            context.check_at(64 * row + 63)?;
+            context.check_every(64, row)?;
             let groups = full.ranges().flat_map(|run| vector[run].chunks(GROUP));
             let sums = groups.map(|group| group.iter().map(|&entry| f64::from(entry)).sum::<f64>());
             entries.extend(sums.map(|sum| (factor * sum) as f32));
             let sizes = entries[row * layout.width()..].iter().map(|entry| f64::from(entry.abs()));
-            errors.push(sizes.map(|size| 1e-7 * size + 1e-44).sum());
+            errors.push(sizes.map(|size| RELATIVE_ERROR * size + SUBNORMAL_ERROR).sum());
         }
         Ok(Self { layout, entries, errors })
     }
@@ -195,10 +204,24 @@ impl Outlines {
         add_distances(&xs, &ys, &self.layout, out, context)?;
         for (row, own) in out.chunks_mut(span).zip(&self.errors[top..]) {
             for (bound, other) in row.iter_mut().zip(&others.errors) {
-                // The margin covers the kernels' own rounding. Entries that overflowed prove nothing.
-                *bound = (*bound * (1.0 - 1e-4) - own - other).max(0.0);
+                // An entry that overflowed has an infinite error, and then the bound is 0.
+                *bound = (*bound * (1.0 - KERNEL_MARGIN) - own - other).max(0.0);
             }
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::runtime::unwatched;
+
+    #[test]
+    fn a_tie_goes_to_the_earlier_sketch() {
+        let layout = Layout { p: 1.0, segments: vec![1] };
+        let lists = [Rows::dense(&[4.0]), Rows::dense(&[0.0, 5.0, 3.0])];
+        let found = unwatched(1, |context| nearest(lists, 2, &layout, context));
+        assert_eq!(found.unwrap(), (vec![1.0, 1.0], vec![1, 2]));
     }
 }

@@ -5,7 +5,7 @@ use fearless_simd_macros::simd;
 
 use super::points::pair_count;
 
-/// How many groupings share one pass over the matrix.
+/// How many groupings share one pass over the matrix. They fill two vectors of eight `f64`s.
 pub const GROUPINGS: usize = 16;
 
 /// For each grouping, Σ `weights[group]` × the sum of `lower` over the group's pairs.
@@ -28,7 +28,8 @@ fn sum_all<S: Simd>(
     groups: &[[f64; GROUPINGS]],
     weights: &[f64],
 ) -> [f64; GROUPINGS] {
-    // The groups of this many items stay in the L1 cache while all later items meet them.
+    /// The groups of this many items take 20 KiB, and so stay in the L1 cache while every later
+    /// item is compared with them.
     const BAND: usize = 160;
     let halves = |groups: &[f64; GROUPINGS]| {
         [f64x8::from_slice(simd, &groups[..8]), f64x8::from_slice(simd, &groups[8..])]
@@ -37,8 +38,10 @@ fn sum_all<S: Simd>(
     for (first, band) in (0..).step_by(BAND).zip(groups.chunks(BAND)) {
         for (item, own) in groups.iter().enumerate().skip(first + 1) {
             let entries = &lower[pair_count(item) + first..pair_count(item + 1)];
-            let ([own_low, own_high], [mut low, mut high]) =
-                (halves(own), [f64x8::splat(simd, 0.0); 2]);
+            let [own_low, own_high] = halves(own);
+            let [mut low, mut high] = [f64x8::splat(simd, 0.0); 2];
+            // A comparison gives all ones or all zeros, so masking the entry's bits with it adds
+            // the entry where the groups match, without a branch.
             for (entry, other) in entries.iter().zip(band) {
                 let (bits, [other_low, other_high]) = (entry.to_bits() as i64, halves(other));
                 low += (own_low.simd_eq(other_low).to_vector() & bits).bitcast::<f64x8<S>>();

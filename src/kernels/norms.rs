@@ -4,14 +4,25 @@
 //! [`DEPTH`] entries. A pair's result never depends on the other vectors in the call.
 
 use std::f32::consts::{FRAC_1_SQRT_2, LN_2};
+use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, f32x8, i32x8, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::LANES;
 
-/// Entries per pass: four such slices stay in the L1 cache while others stream past them.
+/// The entries in one pass. Four such slices stay in the L1 cache while others stream past them.
 const DEPTH: usize = 1024;
+
+/// The rows that [`distances`] computes together.
+pub const TILE_ROWS: usize = 4;
+
+/// A sum of powers outside this range is computed again with rescaling, because terms that
+/// underflowed or overflowed an `f32` could have mattered to it.
+const SAFE_SUMS: Range<f64> = 1e-18..1e30;
+
+/// A larger `p` is lowered to this, so that it stays finite as an `f32`.
+const MAX_EXPONENT: f64 = 1e30;
 
 /// The ℓₚ distance between two vectors of one length.
 pub fn distance(level: Level, x: &[f32], y: &[f32], p: f64) -> f64 {
@@ -26,10 +37,11 @@ pub fn distances(level: Level, xs: &[&[f32]], ys: &[&[f32]], p: f64, out: &mut [
     if xs.len() == 1 {
         dispatch!(level, simd => fill::<_, 1, 4>(simd, xs, ys, p, out));
     } else {
-        dispatch!(level, simd => fill::<_, 4, 2>(simd, xs, ys, p, out));
+        dispatch!(level, simd => fill::<_, TILE_ROWS, 2>(simd, xs, ys, p, out));
     }
 }
 
+/// Computes `ROWS` × `COLUMNS` distances at a time, so that each load serves several pairs.
 #[simd]
 fn fill<S: Simd, const ROWS: usize, const COLUMNS: usize>(
     simd: S,
@@ -39,7 +51,7 @@ fn fill<S: Simd, const ROWS: usize, const COLUMNS: usize>(
     out: &mut [f64],
 ) {
     out.fill(0.0);
-    let exponent = p.min(1e30) as f32;
+    let exponent = p.min(MAX_EXPONENT) as f32;
     match p {
         1.0 => add_powers::<S, ROWS, COLUMNS>(
             simd,
@@ -81,16 +93,16 @@ fn fill<S: Simd, const ROWS: usize, const COLUMNS: usize>(
             #[inline(always)]
             |sum, gap| sum + power(gap.abs(), exponent),
         ),
+        // Higher powers leave the sums at 0, which sends every pair to `rescaled_distance`.
         _ => {}
     }
     for (x, sums) in xs.iter().zip(out.chunks_exact_mut(ys.len())) {
         for (y, sum) in ys.iter().zip(sums) {
-            // Outside this range, powers that underflowed or overflowed could have mattered.
-            let is_sound = (1e-18..1e30).contains(sum);
+            let is_safe = SAFE_SUMS.contains(sum);
             *sum = match p {
                 1.0 if sum.is_finite() => *sum,
-                2.0 if is_sound => sum.sqrt(),
-                _ if is_sound => sum.powf(p.recip()),
+                2.0 if is_safe => sum.sqrt(),
+                _ if is_safe => sum.powf(p.recip()),
                 _ => rescaled_distance(simd, x, y, p),
             };
         }
@@ -133,6 +145,7 @@ fn window<'a, const N: usize>(vectors: &[&'a [f32]], start: usize, len: usize) -
     std::array::from_fn(|index| &vectors[index.min(vectors.len() - 1)][start..][..len])
 }
 
+/// Folds the differences between each of `xs` and each of `ys`, with all the sums in registers.
 #[inline(always)]
 fn register_tile<S: Simd, const ROWS: usize, const COLUMNS: usize>(
     simd: S,
@@ -173,7 +186,8 @@ fn tail(values: &[f32]) -> [f32; LANES] {
     std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(0.0))
 }
 
-/// Any `p`, at any scale: differences are divided by the largest before they are raised.
+/// The distance for any `p` and at any scale. Differences are divided by the largest of them
+/// before they are raised to the power.
 #[simd]
 fn rescaled_distance<S: Simd>(simd: S, x: &[f32], y: &[f32], p: f64) -> f64 {
     let mut largest = f32x8::splat(simd, 0.0);
@@ -188,7 +202,7 @@ fn rescaled_distance<S: Simd>(simd: S, x: &[f32], y: &[f32], p: f64) -> f64 {
     if largest == 0.0 {
         return 0.0;
     }
-    let (exponent, mut total) = (p.min(1e30) as f32, 0.0);
+    let (exponent, mut total) = (p.min(MAX_EXPONENT) as f32, 0.0);
     for (x, y) in x.chunks(DEPTH).zip(y.chunks(DEPTH)) {
         let mut sum = f32x8::splat(simd, 0.0);
         for_each_gap(
@@ -223,7 +237,8 @@ fn power<S: Simd>(x: f32x8<S>, p: f32) -> f32x8<S> {
     exp2(atanh.mul_add(2.0 / LN_2, e.to_float::<f32x8<S>>()) * p)
 }
 
-/// 2 to the power `x`, kept from 2⁻¹⁰⁰ to 2¹¹⁰.
+/// 2 to the power `x`, clamped to between 2⁻¹⁰⁰ and 2¹¹⁰. The whole part of `x` is added straight
+/// to the exponent bits, which is right only within the range of normal `f32`s.
 #[inline(always)]
 pub(super) fn exp2<S: Simd>(x: f32x8<S>) -> f32x8<S> {
     let log2 = x.max(-100.0).min(110.0);

@@ -132,7 +132,7 @@ fn answer<S: Simd>(
             },
         ),
     }
-    // In a pass of their own, the roots vectorise.
+    // The roots are taken in a separate pass, which the compiler can vectorise.
     match norm {
         Norm::Euclidean => out.iter_mut().for_each(|square| *square = square.sqrt()),
         // Unlike the arc cosine of a dot product, this is accurate near 0 and near π.
@@ -152,6 +152,7 @@ fn squares_in<const DIMENSION: usize>(coordinates: &[f64], query: Query, out: &m
     );
 }
 
+// These are the reductions of `fold`. They are integers because an enum cannot be a const generic.
 const SQUARES: u8 = 0;
 const SUM: u8 = 1;
 const LARGEST: u8 = 2;

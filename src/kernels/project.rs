@@ -5,7 +5,7 @@ use fearless_simd_macros::simd;
 
 use super::{BATCH, Column, LANES, Row};
 
-/// Enough independent sums to hide the latency of a fused multiply-add.
+/// The tuples projected together. Their independent sums hide the latency of a fused multiply-add.
 const BLOCK: usize = 8;
 
 /// Fills `tile` with one row per tuple. Each batch of tuples has `stride` columns, of which only

@@ -5,10 +5,12 @@ use fearless_simd_macros::simd;
 
 use super::{LANES, Row};
 
-/// Rows summed in `f32` before the sum moves to an `f64`. A power of two, so scaling is exact.
+/// This many rows are averaged in `f32` before they are added to an `f64`, which limits rounding.
+/// It is a power of two, so dividing by it is exact.
 const RUN: usize = 16;
 
-/// How far [`sort`](super::sort::sort) must go for [`block_means`] to be right.
+/// The `grain` to pass to [`sort`](super::sort::sort) before [`block_means`]. If blocks hold whole
+/// rows, the order within a block does not matter. Otherwise the sort must be complete.
 pub fn grain(count: usize, blocks: usize) -> usize {
     if count.is_multiple_of(blocks) { count / blocks } else { 1 }
 }
@@ -22,15 +24,18 @@ pub fn block_means(level: Level, tile: &[Row], blocks: usize, scale: f64, out: &
 
 #[simd]
 fn write_means<S: Simd>(simd: S, tile: &[Row], blocks: usize, scale: f64, out: &mut [f32]) {
-    // Mass is counted in units that make both a row (`blocks`) and a block (`count`) whole.
+    // Mass is counted in whole units: a row has `blocks` of them, and a block has `count`. A block
+    // starts `used` units into `row`, and ends `end_used` units into `end_row`.
     let count = tile.len();
     let (whole_rows, extra_units) = (count / blocks, count % blocks);
     let scale = scale / count as f64;
     let (mut row, mut used) = (0, 0);
     for block in 0..blocks {
-        let carry = used + extra_units >= blocks;
-        let end_row = row + whole_rows + usize::from(carry);
-        let end_used = used + extra_units - if carry { blocks } else { 0 };
+        let (mut end_row, mut end_used) = (row + whole_rows, used + extra_units);
+        if end_used >= blocks {
+            end_row += 1;
+            end_used -= blocks;
+        }
 
         let mut sums = [0.0; LANES];
         for run in tile[row..end_row].chunks(RUN) {

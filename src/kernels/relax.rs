@@ -18,8 +18,8 @@ pub struct Arcs<'a> {
     pub lengths: &'a [f64],
 }
 
-/// Lowers the distances of each of `nodes` in turn to the best that its arcs offer. Returns
-/// whether any changed.
+/// Relaxes the arcs of each of `nodes` in turn: its distance falls to that of an arc's head plus
+/// the arc's length, if that is less. Returns whether any distance fell.
 pub fn relax(
     level: Level,
     arcs: Arcs,

@@ -32,6 +32,7 @@ fn scramble_all<S: Simd>(
             (owen_scramble_rev(base ^ offset, seed as u32) ^ (seed >> 32) as u32).reverse_bits();
     }
     for (slot, point) in out.iter_mut().zip(points) {
+        // The extra bit moves the point to the middle of its interval of width 2⁻³².
         *slot = u64::from(point) << 32 | 1 << 31;
     }
 }

@@ -2,8 +2,8 @@
 //!
 //! Every comparator puts the smaller value in the earlier row. Rows past the end therefore act as
 //! +∞ without being stored, and any length can be sorted. The network is walked depth first, to
-//! stay in cache, and three of its stages are applied per trip through the registers. Stores
-//! limit it, and a fourth stage would spill.
+//! stay in cache, and three of its stages are applied per trip through the registers. Its speed is
+//! limited by stores, and a fourth stage would need more registers than there are.
 
 use std::{array, mem};
 
@@ -13,13 +13,15 @@ use fearless_simd_macros::simd;
 use super::{BATCH, Row};
 use crate::Result;
 
-/// `for $index in 0..$count`, up to 8. Spelled out, because loops of this shape stay rolled.
+/// `for $index in 0..$count`, for a count of up to 8. The compiler does not unroll these loops by
+/// itself, and only constant indices let it keep an array of keys in registers.
 macro_rules! unrolled {
     ($index:ident in $count:expr => $body:expr) => {
         unrolled!($index, $count, $body, 0 1 2 3 4 5 6 7)
     };
     ($index:ident, $count:expr, $body:expr, $($value:literal)+) => {
         $(if $value < $count {
+            // The remainder changes no index that runs. It keeps those that do not run in bounds.
             let $index: usize = $value % $count;
             $body;
         })+
@@ -29,12 +31,19 @@ macro_rules! unrolled {
 /// The shortest run that is sorted or merged as one block.
 const LEAF: usize = BATCH;
 
+/// The longest run that is sorted without recursion. It takes 32 KiB, the size of a common L1
+/// cache.
+const MAX_BLOCK: usize = 1024;
+
+/// Merges of at least this many rows check for cancellation. Shorter ones end soon enough.
+const CHECKED_SPAN: usize = 1 << 16;
+
 /// The rows that a tile needs in order to sort `count` values a column.
 pub const fn tile_len(count: usize) -> usize {
     count.next_multiple_of(LEAF)
 }
 
-/// Asked now and then during a long sort, which an error from it ends.
+/// A long sort calls this now and then, and stops if it returns an error.
 pub type Check<'a> = &'a dyn Fn() -> Result<()>;
 
 /// Sorts each column of `tile[..count]`, just far enough that every run of `grain` rows holds the
@@ -48,13 +57,14 @@ pub fn sort(
 ) -> Result<()> {
     assert_eq!(tile.len(), tile_len(count));
     tile[count..].fill(Row::PADDING);
+    // The network splits runs at powers of two, so it stops at the largest that divides `grain`.
     let aligned_grain = 1 << grain.trailing_zeros();
     dispatch!(level, simd => sort_rows(simd, tile, aligned_grain, check))
 }
 
 #[simd]
 fn sort_rows<S: Simd>(simd: S, rows: &mut [Row], grain: usize, check: Check) -> Result<()> {
-    if rows.len().is_power_of_two() && rows.len() <= 1024 {
+    if rows.len().is_power_of_two() && rows.len() <= MAX_BLOCK {
         sort_block(simd, rows);
         return Ok(());
     }
@@ -65,7 +75,10 @@ fn sort_rows<S: Simd>(simd: S, rows: &mut [Row], grain: usize, check: Check) -> 
     merge::<S, true>(simd, rows, span, grain, check)
 }
 
-/// Sorts a power of two of rows, from 64 to 1,024. Passes run on from the end of one merge into the next.
+/// Sorts a power of two of rows, from 64 to 1,024.
+///
+/// Merging runs of n rows takes the masks n − 1, n/4, n/8, …, 1. The passes below list those for
+/// n = 32, 64 and so on, three at a time, so one pass may end a merge and begin the next.
 #[simd]
 fn sort_block<S: Simd>(simd: S, rows: &mut [Row]) {
     for run in rows.as_chunks_mut::<16>().0 {
@@ -107,7 +120,7 @@ fn merge<S: Simd, const MIRROR: bool>(
     grain: usize,
     check: Check,
 ) -> Result<()> {
-    if span >= 1 << 16 {
+    if span >= CHECKED_SPAN {
         check()?;
     }
     let part = match (span / LEAF, rows.len() == span) {
@@ -130,26 +143,39 @@ fn merge<S: Simd, const MIRROR: bool>(
     Ok(())
 }
 
-/// Three stages of the network. The stage of a mask orders each row with the one whose position
-/// differs in those bits. The top bits of the three masks say which register a row is in.
+/// Three stages of the network, applied to eight rows at a time, one in each register.
+///
+/// The stage of a mask orders each row with the one whose position differs in the bits of that
+/// mask. The highest bits of the three masks say which register a row goes to.
 struct Plan {
-    /// Those top bits.
+    /// The highest bit of each of the three masks.
     picked: usize,
-    /// For each register, its row's top bits, and the other bits that a mirror stage flips for it.
-    places: [(usize, usize); 8],
-    /// The masks, as they act on the registers.
+    places: [Place; 8],
+    /// The masks, as they act on the indices of the registers.
     masks: [usize; 3],
+}
+
+/// Which row goes to one register.
+#[derive(Clone, Copy)]
+struct Place {
+    /// The values of the picked bits in the row's position.
+    picked: usize,
+    /// The other bits of the position, if a mirror stage flips them for this register.
+    flipped: usize,
 }
 
 impl Plan {
     const fn new([a, b, c]: [usize; 3]) -> Self {
         let picked = 1 << a.ilog2() | 1 << b.ilog2() | 1 << c.ilog2();
-        let (mut places, mut masks, mut way, mut bits) = ([(0, 0); 8], [0; 3], 0, 0);
+        let mut places = [Place { picked: 0, flipped: 0 }; 8];
+        let (mut masks, mut way, mut bits) = ([0; 3], 0, 0);
         while way < 8 {
-            places[way] = (bits, if way < 4 { 0 } else { (a | b | c) & !picked });
+            let flipped = if way < 4 { 0 } else { (a | b | c) & !picked };
+            places[way] = Place { picked: bits, flipped };
             unrolled!(stage in 3 => if [a, b, c][stage] & picked == bits {
                 masks[stage] = way;
             });
+            // This counts up in the picked bits alone: setting the others lets the carry pass.
             (way, bits) = (way + 1, (bits | !picked).wrapping_add(1) & picked);
         }
         Self { picked, places, masks }
@@ -163,10 +189,11 @@ fn pass<S: Simd, const SPAN: usize>(simd: S, rows: &mut [Row], plan: Plan) {
         let mut next = 0;
         for _ in 0..SPAN / 8 {
             let (rest, mut keys) = (next & !plan.picked & (SPAN - 1), [i32x8::splat(simd, 0); 8]);
-            let row = |way: usize| (rest ^ plan.places[way].1) | plan.places[way].0;
+            let row = |way: usize| (rest ^ plan.places[way].flipped) | plan.places[way].picked;
             unrolled!(way in 8 => keys[way] = run[row(way)].keys(simd));
             unrolled!(index in 3 => stage(&mut keys, plan.masks[index]));
             unrolled!(way in 8 => run[row(way)] = Row(keys[way].to_array()));
+            // This counts up in the bits that are not picked.
             next = (rest | plan.picked) + 1;
         }
     }

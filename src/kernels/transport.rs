@@ -34,9 +34,15 @@ fn mean_powers<S: Simd, F: Fn(f64) -> f64>(
 }
 
 /// Sinkhorn's vectors are padded with zeros to a whole number of these.
-pub type Chunk = [f32; 16];
+pub type Chunk = [f32; CHUNK_LEN];
 
-/// Half a Sinkhorn iteration each way, in one pass over some rows of the kernel.
+/// The entries of the widest vector, `f32x16`.
+pub const CHUNK_LEN: usize = 16;
+
+/// Smaller exponents give 0, which keeps later products clear of the slow subnormal range.
+const MIN_EXPONENT: f32 = -55.0;
+
+/// Updates the factors of some rows of the kernel and sums their columns, reading each row once.
 ///
 /// `rescale` gets a row's position and its product with `column_factors`, and returns the row's new
 /// factor. The rows times those factors are added to `column_sums`.
@@ -60,6 +66,7 @@ fn pass<S: Simd>(
 ) {
     let load = |chunk: &Chunk| f32x16::load_array_ref(simd, chunk);
     for (position, row) in rows.chunks_exact(column_factors.len()).enumerate() {
+        // Two sums take turns, so that each multiply-add need not wait for the one before.
         let mut products = [f32x16::splat(simd, 0.0); 2];
         for (entries, factors) in row.iter().zip(column_factors) {
             products = [products[1], load(entries).mul_add(load(factors), products[0])];
@@ -71,8 +78,7 @@ fn pass<S: Simd>(
     }
 }
 
-/// Replaces each `x` ≤ 0 by eˣ, or by 0 below e⁻⁵⁵, which keeps later products clear of the slow
-/// subnormal range. Returns the sum.
+/// Replaces each `x` ≤ 0 by eˣ, or by 0 if it is not above [`MIN_EXPONENT`]. Returns the sum.
 pub fn exponentiate(level: Level, values: &mut [Chunk]) -> f32 {
     dispatch!(level, simd => exponentiate_all(simd, values))
 }
@@ -83,7 +89,7 @@ fn exponentiate_all<S: Simd>(simd: S, values: &mut [Chunk]) -> f32 {
     let mut sum = zero;
     for eight in values.as_flattened_mut().as_chunks_mut::<8>().0 {
         let x = f32x8::load_array_ref(simd, eight);
-        let value = x.simd_gt(-55.0).select(exp2(x * std::f32::consts::LOG2_E), zero);
+        let value = x.simd_gt(MIN_EXPONENT).select(exp2(x * std::f32::consts::LOG2_E), zero);
         (*eight, sum) = (value.to_array(), sum + value);
     }
     sum.reduce_sum()
