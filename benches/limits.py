@@ -7,52 +7,53 @@ import sys
 
 from benches.harness import benchmark, duration, figure
 
-REQUESTS = [
-    "dmw.distance(x, x, Sliced(orders=10**6))",
-    "dmw.distance(x, x, Sliced(orders=128, n_projections=10**6))",
-    "dmw.distance(x, x, Sliced(orders=range(2, 129), n_projections=8000))",
-    "dmw.distance(x, x, Sliced(orders=range(2, 10**10)))",
-    "dmw.distance(x, x, Sliced(n_samples=10**12))",
-    "dmw.distance(x, x, Sliced(n_samples=10**8))",
-    "dmw.distance(x, x, Sliced(orders=8, n_samples='all'))",
-    "dmw.distance(x, x, Sliced(n_projections=10**5, n_quantiles=10**6))",
-    "dmw.distance(x, y, Full(n_samples=10**5))",
-    "dmw.distance(x, x, Full(orders=128, n_samples=10**8))",
-    "dmw.distance(x, x, Fused(depth=10**9))",
-    "dmw.compare(x, x, Sliced(n_samples=10**6, n_quantiles=None))",
-    "dmw.sketch([x], Sliced(n_samples=10**8, n_quantiles=None))",
-    "dmw.sketch([x] * 200_000)",
-    "Sliced(n_samples=10**8).sample(x, 6)",
-    "dmw.distance(line, x, Profile())",
-    "dmw.distance(line, x, Fused(Sliced()))",
-    "dmw.distance(line, x, Sliced(orders=99, n_samples=10**6))",
-    "dmw.gw_lower_bound(line, x)",
-    "line.distance_matrix()",
-    "line.diameter",
-    "line.measure",
-    "dmw.pdist(many)",
-    "dmw.cdist(many, many)",
-    "dmw.pdist([x] * 100_000, Full())",
-    "dmw.nearest(many, many, 10**5)",
-    "dmw.two_sample_test(many, many)",
-    "dmw.two_sample_test([x], [x], n_resamples=10**12)",
-    "dmw.DMWKernel().fit(many)",
-    "Space.from_edges([[0, 1]], n_nodes=2 * 10**9)",
-    "Space.from_graph(sparse.coo_array((2 * 10**9,) * 2))",
-    "Space.from_distances(np.broadcast_to(0.0, (10**5, 10**5)))",
-    "Space.from_points(np.broadcast_to(0.0, (10**9, 3)))",
-    "Space.from_similarities(sparse.eye(10**6), transform='correlation')",
-    "read('a.gr', 'p tw 2000000000 1\\n1 2\\n')",
-    "read('a.gr', 'p sp 9 4000000000\\na 1 2 3\\n')",
+# Each request, with the error that it must raise and some words of its message.
+REQUESTS = {
+    "dmw.distance(x, x, Sliced(orders=10**6))": (ValueError, "orders[0] is"),
+    "dmw.distance(x, x, Sliced(orders=128, n_projections=10**6))": (ValueError, "limit is 8256"),
+    "dmw.distance(x, x, Sliced(orders=range(2, 129), n_projections=8000))": (ValueError, "limit is 192"),
+    "dmw.distance(x, x, Sliced(orders=range(2, 10**10)))": (ValueError, "orders[127] is"),
+    "dmw.distance(x, x, Sliced(n_samples=10**12))": (ValueError, "n_samples is"),
+    "dmw.distance(x, x, Sliced(n_samples=10**8))": (MemoryError, "the projected values"),
+    "dmw.distance(x, x, Sliced(orders=8, n_samples='all'))": (ValueError, "500^8 tuples"),
+    "dmw.distance(x, x, Sliced(n_projections=10**5, n_quantiles=10**6))": (MemoryError, "the sketches"),
+    "dmw.distance(x, y, Full(n_samples=10**5))": (ValueError, "limit of 268435456 pairs"),
+    "dmw.distance(x, x, Full(orders=128, n_samples=10**8))": (ValueError, "the sample would hold"),
+    "dmw.distance(x, x, Fused(depth=10**9))": (ValueError, "depth is"),
+    "dmw.compare(x, x, Sliced(n_samples=10**6, n_quantiles=None))": (MemoryError, "the sketches"),
+    "dmw.sketch([x], Sliced(n_samples=10**8, n_quantiles=None))": (MemoryError, "the sketches"),
+    "dmw.sketch([x] * 200_000)": (MemoryError, "the sketches"),
+    "Sliced(n_samples=10**8).sample(x, 6)": (MemoryError, "the sample"),
+    "dmw.distance(line, x, Profile())": (ValueError, "Profile would read"),
+    "dmw.distance(line, x, Fused(Sliced()))": (MemoryError, "the refined features"),
+    "dmw.distance(line, x, Sliced(orders=99, n_samples=10**6))": (ValueError, "limit is 134217728"),
+    "dmw.gw_lower_bound(line, x)": (ValueError, "limited to 5000"),
+    "line.distance_matrix()": (MemoryError, "the distance matrix"),
+    "line.diameter": (ValueError, "the diameter is limited"),
+    "line.measure": (MemoryError, "GiB"),
+    "dmw.pdist(many)": (MemoryError, "the distances"),
+    "dmw.cdist(many, many)": (MemoryError, "the distances"),
+    "dmw.pdist([x] * 100_000, Full())": (MemoryError, "the distances"),
+    "dmw.nearest(many, many, 10**5)": (MemoryError, "the distances"),
+    "dmw.two_sample_test(many, many)": (MemoryError, "the distances"),
+    "dmw.two_sample_test([x], [x], n_resamples=10**12)": (ValueError, "n_resamples is"),
+    "dmw.DMWKernel().fit(many)": (MemoryError, "the distances"),
+    "Space.from_edges([[0, 1]], n_nodes=2 * 10**9)": (MemoryError, "the graph"),
+    "Space.from_graph(sparse.coo_array((2 * 10**9,) * 2))": (MemoryError, "the graph"),
+    "Space.from_distances(np.broadcast_to(0.0, (10**5, 10**5)))": (MemoryError, "GiB"),
+    "Space.from_points(np.broadcast_to(0.0, (10**9, 3)))": (MemoryError, "GiB"),
+    "Space.from_similarities(sparse.eye(10**6), transform='correlation')": (MemoryError, "TiB"),
+    "read('a.gr', 'p tw 2000000000 1\\n1 2\\n')": (ValueError, "announces 2000000000 nodes"),
+    "read('a.gr', 'p sp 9 4000000000\\na 1 2 3\\n')": (ValueError, "announces 4000000000 edges"),
     "read('a.mtx', '%%MatrixMarket matrix coordinate pattern general\\n'"
-    " '2000000000 2000000000 1\\n1 2\\n')",
-    "read('a.graph', '2000000000 1\\n2\\n1\\n')",
-    "read('a.off', 'OFF\\n2000000000 2000000000 0\\n0 0 0\\n')",
-    "read('a.obj', 'v 0 0 0\\nf 1 1 4000000000\\n')",
+    " '' '2000000000 2000000000 1\\n1 2\\n')": (ValueError, "announces 2000000000 nodes"),
+    "read('a.graph', '2000000000 1\\n2\\n1\\n')": (ValueError, "announces 2000000000 nodes"),
+    "read('a.off', 'OFF\\n2000000000 2000000000 0\\n0 0 0\\n')": (ValueError, "announces 2000000000 vertices"),
+    "read('a.obj', 'v 0 0 0\\nf 1 1 4000000000\\n')": (ValueError, "refers to 4000000000"),
     "read('a.ply', 'ply\\nformat binary_little_endian 1.0\\nelement vertex 4000000000\\n'"
-    " 'property float x\\nend_header\\n')",
-    "read('a.stl', ' ' * 84)",
-]
+    " '' 'property float x\\nend_header\\n')": (ValueError, "truncated"),
+    "read('a.stl', ' ' * 84)": (ValueError, "truncated"),
+}
 
 _SCRIPT = """
 import json, pathlib, resource, sys, tempfile, time
@@ -81,13 +82,13 @@ for request in json.load(sys.stdin):
 """
 
 
-def attempt_all(requests=REQUESTS):
+def attempt_all():
     """The error and the seconds of each request."""
     # Each thread reserves address space, which the cap counts.
     environment = os.environ | {"OMP_NUM_THREADS": "2"}
     command = [sys.executable, "-c", _SCRIPT]
     output = subprocess.check_output(
-        command, input=json.dumps(requests), env=environment, text=True, timeout=120
+        command, input=json.dumps([*REQUESTS]), env=environment, text=True, timeout=120
     )
     return list(map(json.loads, output.splitlines()))
 

@@ -1,7 +1,6 @@
 """Threads, signals, forks and memory. Each risky case runs in a process of its own."""
 
 import os
-import re
 import subprocess
 import sys
 import textwrap
@@ -132,5 +131,6 @@ def test_memory_does_not_grow_with_the_directions():
 def test_oversized_requests_are_refused_under_a_memory_cap():
     outcomes = [outcome for outcome, _ in limits.attempt_all()]
     assert len(outcomes) == len(limits.REQUESTS)
-    for (request, cause), outcome in zip(limits.REQUESTS.items(), outcomes, strict=True):
-        assert re.match(cause, outcome), request
+    for (request, (error, words)), outcome in zip(limits.REQUESTS.items(), outcomes, strict=True):
+        assert outcome.startswith(error.__name__), request
+        assert words in outcome, request
