@@ -11,12 +11,18 @@ from benches.harness import benchmark, duration, figure
 REQUESTS = {
     "dmw.distance(x, x, Sliced(orders=10**6))": (ValueError, "orders[0] is"),
     "dmw.distance(x, x, Sliced(orders=128, n_projections=10**6))": (ValueError, "limit is 8256"),
-    "dmw.distance(x, x, Sliced(orders=range(2, 129), n_projections=8000))": (ValueError, "limit is 192"),
+    "dmw.distance(x, x, Sliced(orders=range(2, 129), n_projections=8000))": (
+        ValueError,
+        "limit is 192",
+    ),
     "dmw.distance(x, x, Sliced(orders=range(2, 10**10)))": (ValueError, "orders[127] is"),
     "dmw.distance(x, x, Sliced(n_samples=10**12))": (ValueError, "n_samples is"),
     "dmw.distance(x, x, Sliced(n_samples=10**8))": (MemoryError, "the projected values"),
     "dmw.distance(x, x, Sliced(orders=8, n_samples='all'))": (ValueError, "500^8 tuples"),
-    "dmw.distance(x, x, Sliced(n_projections=10**5, n_quantiles=10**6))": (MemoryError, "the sketches"),
+    "dmw.distance(x, x, Sliced(n_projections=10**5, n_quantiles=10**6))": (
+        MemoryError,
+        "the sketches",
+    ),
     "dmw.distance(x, y, Full(n_samples=10**5))": (ValueError, "limit of 268435456 pairs"),
     "dmw.distance(x, x, Full(orders=128, n_samples=10**8))": (ValueError, "the sample would hold"),
     "dmw.distance(x, x, Fused(depth=10**9))": (ValueError, "depth is"),
@@ -48,7 +54,10 @@ REQUESTS = {
     "read('a.mtx', '%%MatrixMarket matrix coordinate pattern general\\n'"
     " '' '2000000000 2000000000 1\\n1 2\\n')": (ValueError, "announces 2000000000 nodes"),
     "read('a.graph', '2000000000 1\\n2\\n1\\n')": (ValueError, "announces 2000000000 nodes"),
-    "read('a.off', 'OFF\\n2000000000 2000000000 0\\n0 0 0\\n')": (ValueError, "announces 2000000000 vertices"),
+    "read('a.off', 'OFF\\n2000000000 2000000000 0\\n0 0 0\\n')": (
+        ValueError,
+        "announces 2000000000 vertices",
+    ),
     "read('a.obj', 'v 0 0 0\\nf 1 1 4000000000\\n')": (ValueError, "refers to 4000000000"),
     "read('a.ply', 'ply\\nformat binary_little_endian 1.0\\nelement vertex 4000000000\\n'"
     " '' 'property float x\\nend_header\\n')": (ValueError, "truncated"),

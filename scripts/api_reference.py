@@ -56,6 +56,11 @@ def markdown(docstring):
     return text.strip() + (f"\n\n```pycon\n{prompt}{examples}\n```" if examples else "")
 
 
+def is_documented(base):
+    """What all methods share is scikit-learn's protocol, which the guide covers."""
+    return base.__module__.startswith("dmw") and base.__module__ != "dmw.methods.base"
+
+
 def entry(name, thing, level):
     if not inspect.isclass(thing):
         source = thing
@@ -69,7 +74,7 @@ def entry(name, thing, level):
         yield f"```text\n{call}\n```"
     yield markdown(inspect.getdoc(thing))
     if inspect.isclass(thing):
-        for base in reversed([base for base in thing.__mro__ if base.__module__.startswith("dmw")]):
+        for base in reversed([base for base in thing.__mro__ if is_documented(base)]):
             for member, value in vars(base).items():
                 value = getattr(value, "__func__", value)
                 is_own = inspect.isfunction(value) and value.__module__.startswith("dmw")

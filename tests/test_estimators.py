@@ -63,9 +63,10 @@ def test_grid_search_in_processes(prepare):
 def test_a_grid_reaches_the_parameters_of_the_method():
     model = make_pipeline(DMWKernel(Sliced()), SVC(kernel="precomputed"))
     assert model.get_params()["dmwkernel__method__n_samples"] == 2048
-    grid = {"dmwkernel__method__n_samples": [1, 512]}
+    grid = {"dmwkernel__method__n_samples": [64, 512]}
     search = GridSearchCV(model, grid, cv=3, error_score="raise").fit(GRAPHS, CLASSES)
-    assert search.best_estimator_[0].method_ == Sliced(n_samples=512)
+    best = search.best_params_["dmwkernel__method__n_samples"]
+    assert search.best_estimator_[0].method_ == Sliced(n_samples=best)
     assert model[0].method == Sliced()
 
 

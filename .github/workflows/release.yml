@@ -42,7 +42,7 @@ jobs:
         run: |
           python -m pip install dist/*.whl pytest hypothesis
           python -m doctest README.md
-          python -m pytest tests/test_storage.py tests/test_rules.py tests/test_collections.py
+          python -m pytest tests/sketches tests/test_rules.py
           dmw --version
       - uses: actions/upload-artifact@v7
         with:

@@ -10,7 +10,7 @@ from dmw._base import arrays, checks
 from dmw._base.arrays import Floats
 from dmw._base.run import Run
 from dmw.distances.matrix import cdist, median_scale, pdist
-from dmw.methods import Method, Sliced, as_method
+from dmw.methods import Method, as_method
 from dmw.sketches.arguments import Arguments, Comparable
 from dmw.sketches.sketches import Sketches, Vectors, common_method
 from dmw.sketches.sketching import Sketcher

@@ -30,7 +30,7 @@ def oracle_order_weights(bounds: ArrayLike, temperature: float | None = None) ->
 
     Assumes that ``bounds`` holds an upper bound B on the total error of each order. With no
     ``temperature`` the best orders share all the weight; otherwise the weights are proportional
-    to ``exp(-B / temperature)``.
+    to ``exp(-B / temperature)``. Returns a weight for each order; they sum to 1.
 
     >>> oracle_order_weights([0.3, 0.1, 0.2])
     array([0., 1., 0.])
@@ -52,7 +52,7 @@ def finite_space_gap(
 ) -> float:
     """How far the population value of ``Full`` at one order can lie below GW_p (Corollary 4.5).
 
-    Assumes two finite spaces, with the given numbers of points m and diameters R. The bound is the
+    Assumes two finite spaces, with the given numbers of points m and diameters R. Returns the
     sum over both of ``2 R (sqrt(m / n) / 2) ** (1 / p)``.
 
     >>> finite_space_gap(100, sizes=(4, 9), diameters=(1, 1))
@@ -74,7 +74,7 @@ def concentration_radius(
 ) -> float:
     """How far sampled ``Full`` strays, beyond its bias, with probability 1 - delta (Theorem 5.2).
 
-    Assumes K independent tuples of one order from each space (``sampling="iid"``). The radius is
+    Assumes K independent tuples of one order from each space (``sampling="iid"``). Returns
     ``R K ** (1/2 - 1/p) sqrt(log(2 / delta))``, which shrinks with K only for p < 2. It leaves
     out the bias: the expected distances from the two samples to their laws.
 
@@ -90,8 +90,8 @@ def powered_concentration_radius(
 ) -> float:
     """How far the p-th power of sampled ``Full`` strays from its own mean (Theorem 5.4).
 
-    Assumes independent tuples of one order. With probability 1 - delta it is within
-    ``R ** p sqrt(log(2 / delta) / K)``.
+    Assumes independent tuples of one order. Returns ``R ** p sqrt(log(2 / delta) / K)``, within
+    which it lies with probability 1 - delta.
 
     >>> round(powered_concentration_radius(1024, diameter=2, p=2), 2)
     0.24
@@ -102,8 +102,8 @@ def powered_concentration_radius(
 def direction_error(n_projections: int, diameter: float, p: float = 1) -> float:
     """The mean error in the p-th power of ``Sliced`` that is due to L directions (Theorem 5.18).
 
-    Assumes independent directions in the dual ball (``directions="dual"``) and one order. The
-    error is at most ``R ** p / (2 sqrt(L))``.
+    Assumes independent directions in the dual ball (``directions="dual"``) and one order.
+    Returns a bound on that error, ``R ** p / (2 sqrt(L))``.
 
     >>> direction_error(25, diameter=1)
     0.1
@@ -116,8 +116,9 @@ def directions_needed(
 ) -> int:
     """The directions that keep a share 1 - gamma of a signal's p-th power (Corollary 5.19).
 
-    Assumes ``directions="dual"``, one order, and a population value of at least ``signal``. Then
-    ``L >= (R / signal) ** (2 p) log(1 / delta) / (2 gamma ** 2)`` do so with probability 1 - delta.
+    Assumes ``directions="dual"``, one order, and a population value of at least ``signal``.
+    Returns the least ``L >= (R / signal) ** (2 p) log(1 / delta) / (2 gamma ** 2)``; that many do
+    so with probability 1 - delta.
 
     >>> directions_needed(0.1, diameter=1)
     600

@@ -75,7 +75,7 @@ def _search(
     k = min(k, len(ys))
     if not (isinstance(xs, Sketches) and isinstance(ys, Sketches)):
         return _least(between(method, sides, run), k)
-    segments = xs.method._compiled().segments()
+    segments = xs.method._compiled.segments()
     distances, positions = _core.nearest(xs._rows, ys._rows, k, segments, method.p, run)
     return distances.reshape(-1, k), positions.reshape(-1, k)
 

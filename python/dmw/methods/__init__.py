@@ -26,11 +26,15 @@ METHODS: dict[str, type[Method]] = {
     "Full": Full,
 }
 
+_DEFAULT = Sliced()
+
 
 def as_method(method: object) -> Method:
     """The argument ``method``, checked. ``None`` stands for the default."""
     if method is None:
-        return Sliced()
+        return _DEFAULT
     if not isinstance(method, Method):
-        raise TypeError(f"method is {method!r}; it must be an instance such as Sliced() or Profile()")
+        raise TypeError(
+            f"method is {method!r}; it must be an instance such as Sliced() or Profile()"
+        )
     return method

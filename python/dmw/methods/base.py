@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
@@ -76,6 +76,9 @@ class Method(ABC):
 
     def __sklearn_clone__(self) -> Self:
         return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.get_params(deep=False)  # That leaves out what is cached.
 
     def _with_params(self, params: Mapping[str, Any]) -> Self:
         """A copy with some parameters changed, under the names of :meth:`get_params`."""
@@ -148,10 +151,9 @@ class SketchingMethod(Method):
     def _compile(self, oversampling: int) -> _core.Method:
         """The method in the core's terms."""
 
-    # Equal methods share the result, and so draw their directions once.
-    @lru_cache(maxsize=32)  # noqa: B019
-    def _compiled(self, oversampling: int = 1, /) -> _core.Method:
-        return self._compile(oversampling)
+    @cached_property
+    def _compiled(self) -> _core.Method:
+        return compiled(self, 1)
 
     def _feature_kind(self, spaces: Sequence[Space], titles: Sequence[str]) -> FeatureKind | None:
         """The features that it reads from these spaces, if any. Unsuitable spaces are refused."""
@@ -172,7 +174,7 @@ class SketchingMethod(Method):
         streams: Sequence[int] | None = None,
     ) -> Rows:
         """The sketches of spaces that have passed :meth:`_feature_kind`."""
-        core, run.titles = self._compiled(), titles
+        core, run.titles = self._compiled, titles
         arrays = core.sketch(on_streams(spaces, streams), run)
         return Rows(arrays.pop("dense").reshape(-1, sum(core.segments())), **arrays)
 
@@ -186,7 +188,8 @@ class SketchingMethod(Method):
         oversampling: int = 1,
     ) -> list[list[float]]:
         self._feature_kind(spaces, titles)
-        core, sampled, terms = self._compiled(oversampling), on_streams(spaces, streams), []
+        core = self._compiled if oversampling == 1 else compiled(self, oversampling)
+        sampled, terms = on_streams(spaces, streams), []
         for i, j in run.over(pairs):
             run.titles = titles[i], titles[j]
             terms.append(core.terms([sampled[i], sampled[j]], run))
@@ -195,7 +198,7 @@ class SketchingMethod(Method):
     def _fill_distances(self, xs: Rows, ys: Rows | None, out: Floats, run: Run) -> None:
         """Write the matrix from ``xs`` to ``ys``, or without ``ys`` the condensed one of ``xs``."""
         flat = np.asarray(out).reshape(-1)
-        _core.fill_distances(xs, ys, self._compiled().segments(), self.p, flat, run)
+        _core.fill_distances(xs, ys, self._compiled.segments(), self.p, flat, run)
 
     def _rounding_errors(self, rows: Rows, run: Run) -> Floats:
         """For each sketch, a bound on what rounding to float32 adds to its distances."""
@@ -205,7 +208,13 @@ class SketchingMethod(Method):
 
     def _directions(self) -> Floats:
         """All its random directions in one array, which saved sketches record."""
-        return np.concatenate([np.zeros(0), *self._compiled().directions()])
+        return np.concatenate([np.zeros(0), *self._compiled.directions()])
+
+
+@lru_cache(maxsize=32)
+def compiled(method: SketchingMethod, oversampling: int) -> _core.Method:
+    """Equal methods share their form in the core, and so draw their directions once."""
+    return method._compile(oversampling)
 
 
 def checked_sampling(

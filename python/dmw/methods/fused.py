@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self
 from dmw import _core
 from dmw._base import checks
 from dmw._base.errors import OptionError, fix
-from dmw.methods.base import Normalize, Part, SketchingMethod
+from dmw.methods.base import Normalize, Part, SketchingMethod, compiled
 from dmw.methods.profile import Profile
 from dmw.spaces import Space, features
 
@@ -73,7 +73,7 @@ class Fused(SketchingMethod):
         structure, scale = self.structure, self.attribute_scale
         if not isinstance(structure, SketchingMethod) or isinstance(structure, Fused):
             raise TypeError(f"structure is {structure!r}; it must be a Profile or a Sliced")
-        structure._compiled().segments()  # This refuses settings that give no sketch.
+        structure._compiled.segments()  # This refuses settings that give no sketch.
         self._set_checked(
             alpha=checks.fraction("alpha", self.alpha),
             depth=checks.whole("depth", self.depth, 0, 32),
@@ -97,7 +97,7 @@ class Fused(SketchingMethod):
         return [*self.structure._parts, *laws, "colours"]
 
     def _compile(self, oversampling: int) -> _core.Method:
-        structure, scale = self.structure._compiled(oversampling), self.attribute_scale or ()
+        structure, scale = compiled(self.structure, oversampling), self.attribute_scale or ()
         pairs = oversampling * _PAIRS
         return _core.Method.fused(structure, self.alpha, self.depth, scale, pairs, self.seed)
 

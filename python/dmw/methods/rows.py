@@ -33,7 +33,10 @@ class Rows:
     is_invariant: NDArray[np.bool_]
 
     def __post_init__(self) -> None:
-        vars(self).update({name: arrays.aligned(array) for name, array in self.arrays().items()})
+        # Slicing and unpickling may give arrays that the core cannot read.
+        for name, array in self.arrays().items():
+            if not (array.flags.aligned and array.flags.c_contiguous):
+                vars(self)[name] = array.copy()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Rows, tuple(self.arrays().values())

@@ -93,7 +93,7 @@ class Sliced(TupleSampling, SketchingMethod):
         directions
             An (L, N) array, with pairs as in ``np.triu_indices``.
         """
-        directions = self._compiled().directions()[self._position_of(order)]
+        directions = self._compiled.directions()[self._position_of(order)]
         return directions.reshape(-1, math.comb(order, 2))
 
     @property

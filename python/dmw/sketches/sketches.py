@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from dmw._base import arrays
-from dmw.methods import Method, SketchingMethod, Sliced, as_method
+from dmw.methods import Method, SketchingMethod, as_method
 from dmw.methods.rows import Rows
 from dmw.sketches import storage
 from dmw.sketches.provenance import Provenance
@@ -50,7 +50,7 @@ class Sketches:
         self, vectors: ArrayLike | sparray, method: Method, names: Sequence[Hashable] | None = None
     ) -> None:
         method = as_method(method)._sketching()
-        core = method._compiled()
+        core = method._compiled
         rows = Rows.of(vectors, sum(core.segments()), core.has_histogram()).checked()
         if names is not None and len(names) != len(rows):
             raise ValueError(f"there are {len(names)} names for {len(rows)} sketches")
@@ -191,7 +191,7 @@ class Sketches:
         return Sketches._of(**storage.read(path, mmap))
 
     def __len__(self) -> int:
-        return len(self._rows)
+        return len(self._keys)
 
     def __getitem__(self, index: int | slice | ArrayLike) -> Sketches:
         if isinstance(index, str):
@@ -220,7 +220,7 @@ load = Sketches.load
 
 def common_method(methods: Iterable[Method]) -> Method:
     """The one method that all of these are, or ``Sliced()`` if there are none."""
-    first, *others = list(methods) or [Sliced()]
+    first, *others = list(methods) or [as_method(None)]
     for other in others:
         if other != first:
             differences = f"{first} against {other}"

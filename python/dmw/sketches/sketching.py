@@ -144,7 +144,7 @@ class Sketcher:
         items, total = Collection.lazily(given, argument, size), None
         if isinstance(items, Collection):
             total = len(items)
-            _core.require_room(total, sum(self.method._compiled().segments()))
+            _core.require_room(total, sum(self.method._compiled.segments()))
 
         parts: Generator[Sketches, None, None]
         if not isinstance(items, Collection):

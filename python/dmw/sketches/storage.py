@@ -129,7 +129,7 @@ def _pieces(data: NDArray[np.uint8]) -> list[NDArray[np.uint8]]:
 
 
 def _segments(method: SketchingMethod) -> list[dict[str, Any]]:
-    core = method._compiled()
+    core = method._compiled
     sizes = zip(method._parts, core.segments(), core.blocks(), strict=False)
     return [{"part": part, "length": length, "blocks": blocks} for part, length, blocks in sizes]
 
@@ -179,7 +179,7 @@ def _require_consistent(
     rows: Rows, method: SketchingMethod, names: Any, segments: Any, directions: NDArray[Any]
 ) -> None:
     """New sketches must be comparable with these, and the core must be able to trust the arrays."""
-    core, own, count = method._compiled(), method._directions(), len(rows)
+    core, own, count = method._compiled, method._directions(), len(rows)
     if segments != _segments(method) or not (
         own.shape == directions.shape and np.allclose(own, directions, rtol=0, atol=1e-6)
     ):

@@ -33,6 +33,9 @@ _OVERSAMPLINGS = (16, 4, 2)
 # Position 2r holds x on stream r, and position 2r + 1 holds y.
 _STREAMS = [position // 2 for position in range(2 * _REPEATS)]
 
+# What sketches the law of distances that the plot shows, under each normalisation.
+_PAIR_LAWS = {unit: Sliced((2,), normalize=unit) for unit in (None, "mean", "diameter")}
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -79,12 +82,8 @@ class Comparison:
         tail = (1 - checks.positive("level", level, below=1)) / 2
         low, high, oversampling = self._plausible
         # Twice the standard error of the range's ends, since that is itself a rough estimate.
-        margin = (
-            -statistics.NormalDist().inv_cdf(tail)
-            * 2
-            * self.standard_error
-            / math.sqrt(oversampling)
-        )
+        spread = 2 * self.standard_error / math.sqrt(oversampling)
+        margin = -statistics.NormalDist().inv_cdf(tail) * spread
         return max(0.0, min(low - margin, self.distance)), max(high + margin, self.distance)
 
     def plot(self, names: tuple[str, str] = ("x", "y")) -> Figure:
@@ -171,7 +170,7 @@ class _Resampling(NamedTuple):
 
 def _laws(pair: list[Space], method: Method, run: Run) -> Floats:
     """For each space, block means of the quantile function of a random distance."""
-    vectors = Sliced((2,), normalize=method.normalize)._sketch(pair, "xy", run).dense
+    vectors = _PAIR_LAWS[method.normalize]._sketch(pair, "xy", run).dense
     return np.asarray(vectors, np.float64) * int(vectors.shape[1])
 
 
@@ -207,7 +206,7 @@ def _reference(pair: list[Space], method: SketchingMethod, run: Run) -> tuple[fl
 
 def _by_part(rows: Rows, method: SketchingMethod, run: Run) -> Floats:
     """A row of condensed distances for each of the method's parts."""
-    edges = accumulate(method._compiled().segments(), initial=0)
+    edges = accumulate(method._compiled.segments(), initial=0)
     parts = [Rows.dense_only(rows.dense[:, start:end]) for start, end in pairwise(edges)]
     if rows.starts.size:
         parts.append(replace(rows, dense=np.zeros((len(rows), 1), np.float32)))
