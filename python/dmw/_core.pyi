@@ -30,6 +30,7 @@ __all__ = [
     "index_nodes",
     "mmd_statistics",
     "nearest",
+    "number",
     "parse_lists",
     "parse_table",
     "require_room",
@@ -155,6 +156,7 @@ def wasserstein_on_a_line(
 def mmd_statistics(
     gaps: _Floats, groups: _Indices, strata: _Indices, n_resamples: int, seed: int, run: Run
 ) -> _Floats: ...
+def number(field: str) -> float | None: ...
 def split_line(line: str, dialect: Dialect) -> list[str]: ...
 def parse_lists(
     text: str, first_line: int, dialect: Dialect, keyword: str | None

@@ -31,6 +31,11 @@ pub fn split_line(line: &str, dialect: PyDialect) -> Vec<String> {
     fields.into_iter().map(String::from).collect()
 }
 
+#[pyfunction]
+pub fn number(field: &str) -> Option<f64> {
+    text::number(field)
+}
+
 type Parsed<'py> = (Bound<'py, PyArray1<i64>>, Bound<'py, PyArray1<f64>>, Vec<String>);
 
 /// `kinds` has a letter a field: `i`nteger, i`d`, `r`eal, `n`ame, or anything else to skip it.

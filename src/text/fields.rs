@@ -75,6 +75,13 @@ pub fn real(field: &str, dialect: Dialect) -> Option<f64> {
     spelled.parse().ok().filter(|value: &f64| value.is_finite())
 }
 
+/// The value of a field under either decimal mark, for working out how a table is written.
+pub fn number(field: &str) -> Option<f64> {
+    let has_bare_comma = field.starts_with(',') || field.ends_with(',');
+    let decimal_comma = field.contains(',') && !has_bare_comma;
+    real(field, Dialect { separator: None, decimal_comma, comments: b"" })
+}
+
 pub fn integer(field: &str, dialect: Dialect) -> Option<i64> {
     let is_exact = |value: &f64| value.fract() == 0.0 && value.abs() < (1_u64 << 53) as f64;
     field.parse().ok().or_else(|| real(field, dialect).filter(is_exact).map(|value| value as i64))

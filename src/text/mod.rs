@@ -6,7 +6,7 @@ mod fields;
 mod lists;
 mod table;
 
-pub use fields::{Dialect, split};
+pub use fields::{Dialect, number, split};
 pub use lists::{Lists, parse_lists};
 pub use table::{Columns, Kind, parse};
 

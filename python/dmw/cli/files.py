@@ -10,7 +10,8 @@ from typing import Any
 
 from dmw._base.errors import OptionError, fix
 from dmw.cli import output
-from dmw.readers import FORMATS, format_of, read_tu
+from dmw.readers import read_tu
+from dmw.readers.formats import FORMATS, format_of
 from dmw.spaces import Space
 
 FLAGS = {
@@ -36,7 +37,6 @@ LISTS = ("columns", "attributes")
 VERBATIM = ("separator", "decimal", "comments", "encoding")
 
 _TU_OPTIONS = {"measure", "disconnected", "encoding"}
-_SHAPES = {"swc", "off", "obj", "ply", "stl"}
 
 
 def members(path: Path, reading: Mapping[str, Any]) -> dict[str, Space] | None:
@@ -67,12 +67,14 @@ def paths(name: str, reading: Mapping[str, Any]) -> list[Path]:
         files += [Path(folder, name) for name in names if name[0] != "."]
     files.sort()
     formats = [reading.get("format") or format_of(file) for file in files]
+    wanted = {format for format in formats if format in FORMATS}
     # Beside meshes or neurons, a table holds notes on them.
-    wanted = set(formats) - ({None, "table", "npy"} if _SHAPES.intersection(formats) else {None})
+    if any(FORMATS[format].holds == "shape" for format in wanted):
+        wanted = {format for format in wanted if FORMATS[format].holds != "table"}
     found = [file for file, format in zip(files, formats, strict=True) if format in wanted]
     if not found:
         raise OptionError(f"{name} holds no file of a known format", fix(format=...))
     if others := sorted(set(files) - set(found)):
-        count = f" and {len(others) - 1} more" * (len(others) > 1)
+        count = f" and {len(others) - 1} more" if len(others) > 1 else ""
         output.note(f"not reading {others[0]}{count}, of another kind than the rest of {name}")
     return found

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 from zipfile import BadZipFile
 
-from dmw._base.errors import prefixed
+from dmw._base.errors import OptionError, fix, prefixed
 
 T = TypeVar("T")
 
@@ -36,7 +36,9 @@ class File(NamedTuple):
         with self._open("rt", encoding=self.encoding) as file:
             text: str = file.read()
         if "\0" in text:
-            raise ValueError(f"it is binary, or its text is not {self.encoding}; pass encoding=")
+            raise OptionError(
+                f"it is binary, or its text is not {self.encoding}", fix(encoding=...)
+            )
         return text
 
     def data(self) -> bytes:
@@ -66,7 +68,9 @@ def blaming(file: object) -> Iterator[None]:
     try:
         yield
     except UnicodeError as error:
-        raise ValueError(f"{file}: its text cannot be decoded ({error}); pass encoding=") from None
+        raise OptionError(
+            f"{file}: its text cannot be decoded ({error})", fix(encoding=...)
+        ) from None
     except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error, BadZipFile) as error:
         raise ValueError(f"{file}: it is truncated or damaged ({error})") from None
     except (ValueError, TypeError, MemoryError) as error:
@@ -79,6 +83,9 @@ _signature = cache(inspect.getfullargspec)
 def call(reader: Callable[..., T], source: object, options: Mapping[str, Any]) -> T:
     """A reader's result. An option that it does not have is refused, with those that it has."""
     signature = _signature(reader)
-    for option in () if signature.varkw else options.keys() - signature.kwonlyargs:
-        raise TypeError(f"it takes no option {option!r}, only {', '.join(signature.kwonlyargs)}")
+    unknown = [option for option in options if option not in signature.kwonlyargs]
+    if unknown and not signature.varkw:
+        raise TypeError(
+            f"it takes no option {unknown[0]!r}, only {', '.join(signature.kwonlyargs)}"
+        )
     return reader(source, **options)

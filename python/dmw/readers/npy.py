@@ -10,47 +10,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dmw._base import checks
-from dmw.readers.files import File, parsing_as
-from dmw.readers.kinds import KINDS, ambiguity
-from dmw.readers.numbered import weighted_graph
-from dmw.spaces import edge_lists
-from dmw.spaces.space import Disconnected, Metric, Space
+from dmw.readers.files import File, call, parsing_as
+from dmw.readers.tables.array import ArrayTable
+from dmw.readers.tables.kinds import KINDS, ambiguity
+from dmw.spaces.space import Space
 
 
 def read_npy(
-    file: File,
-    *,
-    kind: str | None = None,
-    columns: Sequence[int] | None = None,
-    metric: Metric = "euclidean",
-    weight: object = "auto",
-    transform: Any = None,
-    measure: Any = None,
-    disconnected: Disconnected = "far",
+    file: File, *, kind: str | None = None, columns: Sequence[int] | None = None, **options: Any
 ) -> Space:
-    """An array has no titles, so ``kind`` must say what it holds. Edges may have one weight."""
+    """An array has no titles, so ``kind`` must say what it holds. The options are the kind's."""
     array = _load(file.data())
-    if checks.choice("kind", kind, None, *KINDS) is None:
+    if kind is None:
         raise ambiguity(f"it holds an array of shape {array.shape}")
+    checks.choice("kind", kind, *KINDS)
     if columns is not None:
         width = array.shape[1] if array.ndim == 2 else 0
         array = array[:, checks.indices("columns", columns, width, "columns")]
+    table = ArrayTable(array)
     if kind == "points":
-        return Space.from_points(array, metric=metric, measure=measure)
-    if kind == "distances":
-        return Space.from_distances(array, measure=measure)
-    if kind == "similarities":
-        return Space.from_similarities(
-            array, transform=transform, measure=measure, disconnected=disconnected
-        )
-    weights = None
-    if array.shape[1:] == (3,):
-        array, weights = (
-            array[:, :2],
-            checks.finite("weights", checks.floats("weights", array[:, 2], 1)),
-        )
-    nodes, edges = edge_lists.index_edges(array, None)
-    return weighted_graph(nodes, edges, weights, weight, transform, measure, disconnected)
+        options["columns"] = range(table.width)
+    return call(KINDS[kind], table, options)
 
 
 def _load(data: bytes) -> NDArray[Any]:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from dmw import _core
 from dmw._base import checks
 from dmw._base.arrays import Floats, Indices
+from dmw._base.errors import OptionError, fix
 from dmw.readers.files import File
-from dmw.readers.table import Table
+from dmw.readers.tables.table import Table
 from dmw.spaces import shapes
 from dmw.spaces.space import Disconnected, Space, from_skeleton
 
@@ -20,14 +21,13 @@ def read_swc(
     file: File,
     *,
     metric: Literal["euclidean", "geodesic"] = "euclidean",
-    measure: Any = "length",
+    measure: ArrayLike | str | None = "length",
     disconnected: Disconnected | None = None,
     separator: str | None = None,
     decimal: str | None = None,
 ) -> Space:
     """Nodes are the ids and labels are the types. ``"length"`` gives a node half its segments."""
     checks.choice("metric", metric, "euclidean", "geodesic")
-    checks.choice("disconnected", disconnected, None, "far", "largest", "raise")
     table = Table(file.text(), separator, decimal)
     if table.width < 7:
         raise ValueError(
@@ -41,26 +41,35 @@ def read_swc(
     if isinstance(measure, str):
         checks.choice("measure", measure, "length")
         if not cable.any() and np.ptp(points, axis=0).any():
-            raise ValueError(
-                "its segments have no length; pass measure=None to weigh nodes equally"
+            raise OptionError(
+                "its segments have no length", fix("to weigh nodes equally", measure=None)
             )
         measure = cable if cable.any() else None
 
     if metric == "geodesic" and disconnected is None:
         _require_one_tree(edges, cable if cable.any() else np.ones(len(ids)))
-    return from_skeleton(ids.copy(), points, edges, metric, measure, disconnected or "far", types)
+    return from_skeleton(
+        ids.copy(),
+        points,
+        edges,
+        metric,
+        measure,
+        "far" if disconnected is None else disconnected,
+        types,
+    )
 
 
 def _segments(ids: NDArray[np.int64], parents: NDArray[np.int64]) -> Indices:
     """The positions of each child and its parent."""
     order = np.argsort(ids, kind="stable")
     ranked = ids[order]
-    for repeated in ranked[1:][ranked[1:] == ranked[:-1]][:1]:
-        raise ValueError(f"the id {repeated} is used by more than one row")
+    if len(repeated := ranked[1:][ranked[1:] == ranked[:-1]]):
+        raise ValueError(f"the id {repeated[0]} is used by more than one row")
     # Some writers give a root the parent 0 when the ids start at 1.
     children = np.flatnonzero(parents >= (0 if ranked[0] <= 0 else 1))
     found = order[np.searchsorted(ranked, parents[children]).clip(max=len(ids) - 1)]
-    for orphan in children[ids[found] != parents[children]][:1]:
+    if len(orphans := children[ids[found] != parents[children]]):
+        orphan = orphans[0]
         raise ValueError(f"node {ids[orphan]} has the parent {parents[orphan]}, which has no row")
     return np.column_stack([children, found]).astype(np.uint32)
 
@@ -69,8 +78,12 @@ def _require_one_tree(edges: Indices, masses: Floats | NDArray[Any]) -> None:
     trees = _core.Graph(len(masses), edges, None).component_labels()
     shares = np.sort(np.bincount(trees, masses) / masses.sum())[::-1]
     if len(shares) > 1:
-        listed = ", ".join(f"{share:.1%}" for share in shares[:10]) + ", ..." * (len(shares) > 10)
-        raise ValueError(
-            f"it holds {len(shares)} trees, with {listed} of the length, and no path joins them; "
-            "pass disconnected='largest' or 'far', or metric='euclidean'"
+        listed = ", ".join(f"{share:.1%}" for share in shares[:10]) + (
+            ", ..." if len(shares) > 10 else ""
+        )
+        raise OptionError(
+            f"it holds {len(shares)} trees, with {listed} of the length, and no path joins them",
+            fix(disconnected="largest"),
+            fix(disconnected="far"),
+            fix(metric="euclidean"),
         )

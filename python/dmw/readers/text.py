@@ -41,7 +41,7 @@ class Columns(NamedTuple):
 def lines(text: str, comments: str) -> Iterator[Line]:
     """The lines with content, read lazily."""
     for number, match in enumerate(re.finditer(r"^.*", text, re.MULTILINE), 1):
-        if match[0].strip(' \t,;|"') and match[0].lstrip(" \t")[0] not in comments:
+        if match[0].strip(' \t,;|"') and _core.split_line(match[0], Dialect(comments=comments)):
             yield Line(number, match.start(), match[0])
 
 
@@ -85,7 +85,8 @@ class Lists(NamedTuple):
     def positions(self, values: Floats, counts: NDArray[np.int64], numbering: range) -> Indices:
         """Node numbers, of which each line gave ``counts``, as positions from 0."""
         is_bad = (values < numbering.start) | (values >= numbering.stop) | (values % 1 != 0)
-        for bad in np.flatnonzero(is_bad)[:1]:
+        if is_bad.any():
+            bad = is_bad.argmax()
             line = self.lines[np.searchsorted(np.cumsum(counts), bad, "right")]
             raise ValueError(
                 f"line {line} refers to {values[bad]:.15g}, but the numbers run from "

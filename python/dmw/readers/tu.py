@@ -16,7 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dmw.readers.files import blaming
-from dmw.readers.table import Table
+from dmw.readers.numbering import from_one
+from dmw.readers.tables.table import Table
 from dmw.spaces.space import Disconnected, Space, from_indexed_edges
 
 _File: TypeAlias = Path | zipfile.Path
@@ -57,6 +58,11 @@ def read_tu(
     """Read a TUDataset (Morris et al. 2020) from its folder or its zip file.
 
     ``measure`` and ``disconnected`` apply to every graph, as in :class:`Space`.
+
+    Returns
+    -------
+    Dataset
+        The graphs in the order of their numbers, and their targets.
     """
     path = Path(path)
     with blaming(path), ExitStack() as stack:
@@ -76,7 +82,7 @@ def read_tu(
             labels = np.array([",".join(map(str, row)) for row in labels.tolist()])
 
         spaces = []
-        for index, (members, edges) in enumerate(_split(graph_of, arcs - 1)):
+        for index, (members, edges) in enumerate(_split(graph_of, from_one(arcs, len(owners)))):
             features = [None if table is None else table[members] for table in (labels, attributes)]
             try:
                 nodes = range(len(members))
@@ -107,6 +113,11 @@ def fetch_tu(
         user's cache folder.
     url
         Where ``NAME.zip`` is served.
+
+    Returns
+    -------
+    Dataset
+        As from :func:`read_tu`.
     """
     import pooch
 
@@ -180,14 +191,9 @@ def _split(
     graph_of: NDArray[Any], arcs: NDArray[Any]
 ) -> Iterator[tuple[NDArray[Any], NDArray[np.uint32]]]:
     """Each graph's nodes, and its edges as positions among them."""
-    if arcs.size and not 0 <= arcs.min() <= arcs.max() < len(graph_of):
-        edge = arcs[((arcs < 0) | (arcs >= len(graph_of))).any(axis=1)][0] + 1
-        raise ValueError(
-            f"it has the edge {edge.tolist()}, but its nodes are numbered from 1 to {len(graph_of)}"
-        )
     graph_of_arc = graph_of[arcs[:, 0]]
-    for crossing in arcs[graph_of_arc != graph_of[arcs[:, 1]]][:1]:
-        raise ValueError(f"the edge {(crossing + 1).tolist()} joins two different graphs")
+    if len(crossing := arcs[graph_of_arc != graph_of[arcs[:, 1]]]):
+        raise ValueError(f"the edge {(crossing[0] + 1).tolist()} joins two different graphs")
 
     sizes = np.bincount(graph_of)
     members, starts = np.argsort(graph_of, kind="stable"), np.cumsum(sizes) - sizes

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from dmw._base import checks
 from dmw._base.arrays import Floats, Indices
+from dmw._base.errors import OptionError, fix
 
 
 def coordinates(name: str, points: ArrayLike) -> Floats:
@@ -102,5 +103,7 @@ def vertex_areas(vertices: Floats, faces: Polygons, sides: Indices) -> Floats:
     shares = np.linalg.norm(normals, axis=0) / np.maximum(np.bincount(face, is_corner), 1)
     areas = np.bincount(faces.corners, shares[face] * is_corner, len(vertices))
     if not areas.any():
-        raise ValueError("the faces have no area; pass measure=None to weigh the vertices equally")
+        raise OptionError(
+            "the faces have no area", fix("to weigh the vertices equally", measure=None)
+        )
     return areas.astype(np.float64, copy=False)

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from dmw._base.arrays import Floats
-from dmw.readers.table import Table, is_index, is_number, position
+from dmw._base.errors import OptionError, fix
+from dmw.readers.tables.table import Table, is_index, is_number, position
 from dmw.spaces.space import Metric, Space
 
 _GLOBE = ("lat", "latitude"), ("lon", "lng", "long", "longitude")
@@ -55,7 +56,7 @@ def read_points(
         else positions("columns", columns)
     )
     if not chosen:
-        raise ValueError("no column is left for coordinates; pass columns=")
+        raise OptionError("no column is left for coordinates", fix(columns=...))
     if sorted(globe := _titled(titles, _GLOBE)) == sorted(chosen):
         chosen, metric = globe, metric or "haversine"
     points = table.reals(chosen, skip)
@@ -89,8 +90,9 @@ def _default_columns(table: Table, titles: list[str], skip: int, claimed: list[i
     for column in free if titles else ():
         title = "".join(titles[column : column + 1])
         if _THIRD_AXIS.fullmatch(title) and is_flat if axes else _NOT_A_COORDINATE.fullmatch(title):
-            raise ValueError(
-                f"the column {title!r} may or may not be a coordinate; choose them with columns="
+            raise OptionError(
+                f"the column {title!r} may or may not be a coordinate",
+                fix("to choose them", columns=...),
             )
     return axes or free[: 3 if table.is_spatial else None]
 
@@ -98,7 +100,7 @@ def _default_columns(table: Table, titles: list[str], skip: int, claimed: list[i
 def _refuse_row_counter(points: Floats, column: int) -> None:
     is_counting = np.array_equal(points[:, 0], np.arange(len(points)) + (points[0, 0] == 1))
     if is_counting and len(points) > 4 and points.shape[1] > 1:
-        raise ValueError(
-            f"column {column} counts the rows, and could be an index or a coordinate; "
-            "say which columns hold coordinates, as in columns=(1, 2)"
+        raise OptionError(
+            f"column {column} counts the rows, and could be an index or a coordinate",
+            fix("to choose the coordinates", columns=...),
         )

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from dmw.readers.numbered import require_equal, weighted_graph
-from dmw.readers.table import (
+from dmw._base.errors import OptionError, fix
+from dmw.readers.tables.table import (
     Table,
     is_index,
     is_number,
@@ -19,6 +19,7 @@ from dmw.readers.table import (
     simplify,
 )
 from dmw.readers.text import Columns
+from dmw.readers.weights import require_equal, weighted_graph
 from dmw.spaces import edge_lists
 from dmw.spaces.space import Disconnected, Space
 
@@ -37,18 +38,18 @@ def read_edges(
     weight: int | str | Literal[True] | None = "auto",
     transform: str | None = None,
     header: bool | None = None,
-    measure: Any = None,
+    measure: ArrayLike | str | None = None,
     disconnected: Disconnected = "far",
 ) -> Space:
     """One edge a row. Nodes are integers if all their names are, and strings otherwise."""
     if columns is not None and not (isinstance(columns, list | tuple) and len(columns) == 2):
         raise ValueError(f"columns is {columns!r}; it must be a pair of positions or titles")
     if weight is False:
-        raise ValueError("weight is False; pass weight=None to count hops")
+        raise OptionError("weight is False", fix("to count hops", weight=None))
     weight = True if transform and weight == "auto" else weight
     if table.width < 2:
-        raise ValueError(
-            f"line {table.line_number(0)} has one field, but an edge needs two; pass separator="
+        raise OptionError(
+            f"line {table.line_number(0)} has one field, but an edge needs two", fix(separator=...)
         )
     is_named = any(
         isinstance(column, str) and column != "auto" for column in (*(columns or ()), weight)
@@ -59,9 +60,8 @@ def read_edges(
     given = _given_ends(table, titles, columns)
     others = [column for column in range(table.width) if not is_index(titles, column)]
     if not given and len(others) > 3 and not is_konect(table):
-        raise ValueError(
-            f"it has {table.width} columns; say which two hold the nodes, as in columns=(0, 1), "
-            "and which holds lengths, as in weight=2"
+        raise OptionError(
+            f"it has {table.width} columns", fix("to say which two hold the nodes", columns=...)
         )
     ends = given or (others[:2] if len(others) >= 2 else [0, 1])
     others = [column for column in others if column not in ends]
@@ -159,7 +159,7 @@ def _parse(table: Table, skip: int, ends: list[int], kinds: dict[int, str]) -> C
         if len(numbers) <= 2 and len(numbers) < len(found.names):
             return found
         if len(numbers) == len(found.names) and not all(map(str.isdigit, numbers)):
-            raise ValueError(f"{error}; for a table of coordinates, pass kind='points'") from None
+            raise OptionError(str(error), fix("if it holds coordinates", kind="points")) from None
         # One row of words among numbers is a stray header or footer, not an edge of its own.
         is_word = np.array([not is_number(name) for name in found.names])[found.integers]
         is_stray = (is_word[:, 0] == is_word[:, 1]).all() and 0 < is_word.sum() <= 4
@@ -179,8 +179,10 @@ def _refuse_lost_rows(table: Table, skip: int) -> None:
             )
     for row in table.commented_rows():
         if not titled_ends([simplify(field.lstrip("#%")) for field in row]):
-            raise ValueError(
-                f"{row[0]!r} could start a comment or name a node; pass comments='#%' or ''"
+            raise OptionError(
+                f"{row[0]!r} could start a comment or name a node",
+                fix("if it is a comment", comments="#%"),
+                fix("if it is not", comments=""),
             )
 
 
@@ -205,9 +207,9 @@ def _refuse_third_column_of_nodes(
     for row in table.rows[skip:]:
         for column, field in enumerate(row):
             if column in others and field in names and not is_number(field):
-                raise ValueError(
-                    f"{field!r} in column {column} is also a node; say which two columns hold the "
-                    "nodes, as in columns=(0, 1)"
+                raise OptionError(
+                    f"{field!r} in column {column} is also a node",
+                    fix("to say which two hold the nodes", columns=...),
                 )
 
 

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from dmw import _core
 from dmw._base import checks
-from dmw._base.errors import OptionError, fix
-from dmw.readers.edges import is_konect, read_edges, titled_ends
+from dmw._base.errors import Fix, OptionError, fix
 from dmw.readers.files import File, call, plain_name
-from dmw.readers.matrices import read_distances, read_similarities
-from dmw.readers.points import coordinate_columns, read_points
-from dmw.readers.table import Table, is_number, simplify
+from dmw.readers.tables.edges import is_konect, read_edges, titled_ends
+from dmw.readers.tables.matrices import read_distances, read_similarities
+from dmw.readers.tables.points import coordinate_columns, read_points
+from dmw.readers.tables.table import Table, is_number, simplify
 from dmw.spaces.space import Space
 
 EDGE_SUFFIXES = (".edges", ".edgelist", ".el", ".cedge")
@@ -42,7 +43,7 @@ def read_table(
         raise ValueError(f"header is {options['header']!r}; it must be None, True or False")
     text, name = file.text(), plain_name(file.path)
     if text.startswith("%%MatrixMarket"):
-        raise ValueError("it is a MatrixMarket file; pass format='mtx'")
+        raise OptionError("it is a MatrixMarket file", fix(format="mtx"))
     table = Table(text, separator, decimal, comments, name.endswith(POINT_SUFFIXES))
     table.refuse_commented_data()
     if kind := kind or _declared_kind(name, table, options):
@@ -66,11 +67,12 @@ def read_table(
     return space
 
 
-def ambiguity(finding: str) -> ValueError:
-    return ValueError(
-        f"{finding}, which could be points, edges, distances or similarities; pass kind='points', "
-        "'edges' or 'distances', or kind='similarities' with transform= (an adjacency matrix takes "
-        "'inverse')"
+def ambiguity(finding: str, *more: Fix) -> OptionError:
+    return OptionError(
+        f"{finding}, which could be points, edges, distances or similarities",
+        *(fix(kind=kind) for kind in ("points", "edges", "distances")),
+        fix("for an adjacency matrix", kind="similarities", transform="inverse"),
+        *more,
     )
 
 
@@ -98,9 +100,8 @@ def _require_edge_like(table: Table) -> None:
     if any(value < 0 or value % 1 for value in firsts):
         raise ambiguity("its first columns hold negative numbers or fractions")
     if rows and table.width > 3:
-        raise ValueError(
-            f"{ambiguity(f'it has {table.width} columns')}. For edges, columns=(0, 1) says which "
-            "hold the nodes, and weight=2 which holds lengths"
+        raise ambiguity(
+            f"it has {table.width} columns", fix("to say which two hold the nodes", columns=...)
         )
     square = [tuple(row[-len(rows) :]) for row in rows]
     if 1 < len(rows) <= table.width and square == list(zip(*square, strict=False)):
@@ -110,8 +111,4 @@ def _require_edge_like(table: Table) -> None:
 
 
 def _value(field: str) -> float:
-    """What a number is worth; 0 for something like an IP address."""
-    try:
-        return float(field.replace(",", "."))
-    except ValueError:
-        return 0.0
+    return _core.number(field) or 0.0

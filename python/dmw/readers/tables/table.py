@@ -10,10 +10,11 @@ from itertools import islice
 from dmw import _core
 from dmw._base import checks
 from dmw._base.arrays import Floats
+from dmw._base.errors import OptionError, fix
 from dmw.readers.text import Columns, Dialect, Line, lines, parse
 
 _SAMPLE_ROWS = 30
-_NUMBER = re.compile(r"[-+]?(\d+([.,]\d+)*\.?|\.\d+)([eE][-+]?\d+)?")
+_GROUPED = re.compile(r"[-+]?\d{1,3}((\.\d{3})+,|(,\d{3})+\.)\d+")
 _COMMA_IN_NUMBER = re.compile(r"(?<=\d),(?=\d)")
 _MARKED_VALUE = re.compile(r"#([A-Z/0_]+[!?A]|[0-9a-fA-F]{6})")
 _COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
@@ -43,7 +44,7 @@ def numbers_among(fields: list[str]) -> list[str]:
 
 
 def is_number(field: str) -> bool:
-    return _NUMBER.fullmatch(field) is not None
+    return _core.number(field) is not None or _GROUPED.fullmatch(field) is not None
 
 
 class Table:
@@ -83,6 +84,8 @@ class Table:
         dialect = Dialect(None if separator == " " else separator, comments=comments)
         rows = [_core.split_line(line.text, dialect) for line in sample]
         self.width = Counter(map(len, rows[len(rows) // 2 :])).most_common(1)[0][0]
+        if not self.width:
+            raise ValueError("it has no rows of data")
         titles = _count_titles(rows, self.width)
         if titles and _leaves_out_the_index(sample[titles - 1], rows[titles - 1], self.width):
             titles -= 1
@@ -103,9 +106,11 @@ class Table:
         return is_counting and self.width > 1 and self._dialect.separator is not None
 
     def doubtful_header(self, otherwise: str) -> ValueError:
-        return ValueError(
+        return OptionError(
             f"line {self.line_number(0)} ({', '.join(self.rows[0]):.60}) could be a header or "
-            f"{otherwise}; pass header=True or header=False"
+            f"{otherwise}",
+            fix(header=True),
+            fix(header=False),
         )
 
     def titles_above(self, skip: int) -> list[str]:
@@ -130,8 +135,10 @@ class Table:
         """A row of numbers may start with a spreadsheet's error or with a colour."""
         for first, *others in self.commented_rows():
             if _MARKED_VALUE.fullmatch(first) and any(map(is_number, others)):
-                raise ValueError(
-                    f"{first!r} could start a comment or a row; pass comments='#%' or ''"
+                raise OptionError(
+                    f"{first!r} could start a comment or a row",
+                    fix("if it is a comment", comments="#%"),
+                    fix("if it is not", comments=""),
                 )
 
     def count_rows(self) -> int:
@@ -195,7 +202,10 @@ def _find_separator(sample: list[str]) -> str:
     if fits(",", sample) and not (has_only_decimal_commas and (fitting or fits(None, sample))):
         fitting.append(",")
     if len(fitting) > 1:
-        raise ValueError(f"its fields could be separated by any of {fitting}; pass separator=")
+        raise OptionError(
+            f"its fields could be separated by any of {fitting}",
+            *(fix(separator=s) for s in fitting),
+        )
     return fitting[0] if fitting else " "
 
 
@@ -218,8 +228,9 @@ def _find_decimal(rows: list[list[str]], given: str | None) -> str:
                 f"{field!r} groups its digits; save the file without thousands separators"
             )
     if with_commas and all(map(_COULD_BE_THOUSANDS.fullmatch, with_commas)):
-        raise ValueError(
-            f"the comma in {with_commas[0]!r} could mark decimals or thousands; "
-            "pass decimal=',', or save the file without thousands separators"
+        raise OptionError(
+            f"the comma in {with_commas[0]!r} could mark decimals or thousands",
+            fix(decimal=","),
+            "save the file without thousands separators",
         )
     return "," if with_commas else "."

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from dmw._base.arrays import Floats
-from dmw.readers.table import Table, is_number
+from dmw.readers.tables.table import Table, is_number
 from dmw.spaces.space import Disconnected, Space, renamed
 
 

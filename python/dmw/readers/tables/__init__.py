@@ -1,0 +1,1 @@
+"""Delimited text, and the kinds of space that a table can hold."""
