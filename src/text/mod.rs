@@ -7,8 +7,8 @@ mod lists;
 mod table;
 
 pub use fields::{Dialect, number, split};
-pub use lists::{Lists, parse_lists};
-pub use table::{Columns, Kind, parse};
+pub use lists::parse_lists;
+pub use table::{Kind, parse};
 
 use crate::Result;
 use crate::runtime::{Context, memory};

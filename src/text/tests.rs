@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 
+use super::lists::Lists;
 use super::*;
 use crate::runtime::unwatched;
 
