@@ -101,7 +101,7 @@ class Comparison:
 
 
 class _Range(NamedTuple):
-    """Where the population value lies, apart from the error of ``oversampling`` times the tuples."""
+    """Where the population value lies, apart from the error of the larger sampling."""
 
     low: float
     high: float
