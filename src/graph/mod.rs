@@ -18,7 +18,7 @@ use std::ops::Range;
 pub use components::Components;
 pub use names::index_nodes;
 pub use paths::{Paths, Strategy};
-pub use rows::{RowVisitor, tuples_from_rows};
+pub use rows::{RowVisitor, select_columns, tuples_from_rows};
 pub use search::{Search, UNREACHED};
 
 use crate::random::Key;

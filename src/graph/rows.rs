@@ -32,6 +32,14 @@ const HIERARCHY_DEPTH: f64 = 48.0;
 /// Any search is cheap on this many nodes, so their table is in bytes whenever the hops fit.
 const SMALL_TABLE_NODES: usize = 512;
 
+/// A visitor of whole rows that shows `visit` only their entries at `targets`.
+pub fn select_columns(targets: &[u32], visit: RowVisitor) -> impl Fn(usize, &[f64]) + Sync {
+    move |position, row| {
+        let selected: Vec<_> = targets.iter().map(|&target| row[target as usize]).collect();
+        visit(position, &selected);
+    }
+}
+
 /// Writes the distance vector of each tuple, from the rows of all but its last point. `rows` must
 /// visit the row of each source that it is given.
 pub fn tuples_from_rows(
@@ -76,6 +84,17 @@ impl Paths {
         } else {
             self.renumbered_rows(sources, context, visit)
         }
+    }
+
+    /// Visits the distances from each source to `targets`, up to `f32` rounding.
+    pub fn block(
+        &self,
+        sources: &[u32],
+        targets: &[u32],
+        context: &Context,
+        visit: RowVisitor,
+    ) -> Result<()> {
+        self.rows(sources, context, &select_columns(targets, visit))
     }
 
     /// The hops between all pairs, row after row, or `None` unless bit-parallel search suits.

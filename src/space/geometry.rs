@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use super::{Measure, Table};
 use crate::Result;
-use crate::graph::{Graph, RowVisitor};
+use crate::graph::{Graph, RowVisitor, select_columns};
 use crate::kernels::points::Query;
 use crate::random::Key;
 use crate::runtime::{Context, lock, memory};
@@ -40,6 +40,18 @@ pub trait Geometry: Send + Sync {
 
     /// Visits the row of each source, in any order and on any thread.
     fn rows(&self, sources: &[u32], context: &Context, visit: RowVisitor) -> Result<()>;
+
+    /// Like [`rows`](Self::rows), but a row holds only the distances to `targets`, in their order.
+    /// It is meant for samples: a path's length may be added up in `f32`.
+    fn block(
+        &self,
+        sources: &[u32],
+        targets: &[u32],
+        context: &Context,
+        visit: RowVisitor,
+    ) -> Result<()> {
+        self.rows(sources, context, &select_columns(targets, visit))
+    }
 
     /// All distances, row after row.
     fn matrix(&self, context: &Context) -> Result<Vec<f64>> {

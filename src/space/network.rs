@@ -53,6 +53,26 @@ impl Network {
         let (far, unit) = (self.far(&context.part(0.1))?, self.paths.graph().unit());
         Ok(move |found| unit * if found == f64::INFINITY { far } else { found })
     }
+
+    /// Runs `search`, and shows `visit` each row that it finds, as distances.
+    fn finish_rows(
+        &self,
+        context: &Context,
+        visit: RowVisitor,
+        search: impl FnOnce(RowVisitor) -> Result<()>,
+    ) -> Result<()> {
+        if self.is_connected() && self.paths.graph().unit() == 1.0 {
+            return search(visit);
+        }
+        let (finish, spare_rows) = (self.finisher(context)?, Mutex::new(Vec::new()));
+        search(&|position, found| {
+            let mut row: Vec<f64> = lock(&spare_rows).pop().unwrap_or_default();
+            row.clear();
+            row.extend(found.iter().copied().map(&finish));
+            visit(position, &row);
+            lock(&spare_rows).push(row);
+        })
+    }
 }
 
 impl Geometry for Network {
@@ -82,17 +102,17 @@ impl Geometry for Network {
     }
 
     fn rows(&self, sources: &[u32], context: &Context, visit: RowVisitor) -> Result<()> {
-        if self.is_connected() && self.paths.graph().unit() == 1.0 {
-            return self.paths.rows(sources, context, visit);
-        }
-        let (finish, spare_rows) = (self.finisher(context)?, Mutex::new(Vec::new()));
-        self.paths.rows(sources, context, &|position, found| {
-            let mut row: Vec<f64> = lock(&spare_rows).pop().unwrap_or_default();
-            row.clear();
-            row.extend(found.iter().copied().map(&finish));
-            visit(position, &row);
-            lock(&spare_rows).push(row);
-        })
+        self.finish_rows(context, visit, |visit| self.paths.rows(sources, context, visit))
+    }
+
+    fn block(
+        &self,
+        sources: &[u32],
+        targets: &[u32],
+        context: &Context,
+        visit: RowVisitor,
+    ) -> Result<()> {
+        self.finish_rows(context, visit, |visit| self.paths.block(sources, targets, context, visit))
     }
 
     fn matrix(&self, context: &Context) -> Result<Vec<f64>> {
