@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from benches import accuracy, files, fused, large, learning, limits, sliced, survey  # noqa: F401 (they register benchmarks)
-from benches.harness import BENCHMARKS
+from benches.harness import BENCHMARKS, cpu_name
 
 
 def main():
@@ -14,6 +14,7 @@ def main():
     arguments = parser.parse_args()
     for name in set(arguments.names) - set(BENCHMARKS):
         parser.error(f"there is no benchmark {name!r}")
+    print(cpu_name())
     for name in arguments.names or BENCHMARKS:
         function, needs_data = BENCHMARKS[name]
         print(f"\n{name}: {function.__doc__}")
