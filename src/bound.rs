@@ -8,10 +8,10 @@ use crate::law::{self, Atom, PowerSum};
 use crate::runtime::{Context, lock, memory};
 use crate::sample::Normalize;
 use crate::sketch::Profile;
-use crate::space::{Space, on_both};
+use crate::space::{EXACT_GAP_LIMIT, Space, on_both};
 
-/// The most points in a space. All their distances are held and sorted.
-const POINT_LIMIT: usize = 5000;
+/// The most points in a space. All their distances are held and sorted, and none is an estimate.
+const POINT_LIMIT: usize = EXACT_GAP_LIMIT;
 
 /// Above the rounding error in a position along a quantile function, as a share of the mass.
 const MASS_SLACK: f64 = 64.0 * f64::EPSILON;
@@ -86,7 +86,8 @@ impl Summary {
         })?;
         law::sort(&mut distances);
 
-        let diameter = distances[distances.len() - 1].value;
+        let diameter =
+            distances.iter().rfind(|atom| atom.mass > 0.0).map_or(0.0, |atom| atom.value);
         let size = match normalize {
             Normalize::No => 1.0,
             Normalize::Diameter => diameter,

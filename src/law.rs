@@ -50,19 +50,31 @@ pub fn wasserstein(x: &[Atom], y: &[Atom], p: f64, slack: f64) -> f64 {
     let mut xs = x.iter().map(|atom| Atom { mass: atom.mass / x_total, ..*atom });
     let mut ys = y.iter().map(|atom| Atom { mass: atom.mass / y_total, ..*atom });
     let (mut next_x, mut next_y, mut norm) = (xs.next(), ys.next(), PowerSum::new(p));
+    let mut whole = [next_x, next_y].map(|atom| atom.unwrap_or_default().mass);
     while let (Some(a), Some(b)) = (&mut next_x, &mut next_y) {
         let moved = a.mass.min(b.mass);
-        norm.add((a.value - b.value).abs(), moved - slack);
+        if !is_residue(moved, whole[0].min(whole[1])) {
+            norm.add((a.value - b.value).abs(), moved - slack);
+        }
         (a.mass, b.mass) = (a.mass - moved, b.mass - moved);
         let (x_spent, y_spent) = (a.mass == 0.0, b.mass == 0.0);
         if x_spent {
             next_x = xs.next();
+            whole[0] = next_x.unwrap_or_default().mass;
         }
         if y_spent {
             next_y = ys.next();
+            whole[1] = next_y.unwrap_or_default().mass;
         }
     }
     norm.root()
+}
+
+/// Whether the share `moved` between two atoms, the lighter of mass `whole`, is only what rounding
+/// left of masses that cancel. At a high p even that would outweigh the true cost.
+pub fn is_residue(moved: f64, whole: f64) -> bool {
+    // Sums of shares err by some tens of roundings, and a real flow is no millionth of its atom.
+    moved < 1e-14 && moved < 1e-6 * whole
 }
 
 /// (Σ weight·termᵖ)^(1/p), kept relative to the largest term so that no power leaves the range.
@@ -198,6 +210,18 @@ impl Summarizer {
         keep(run);
         any_open
     }
+}
+
+/// Σ mass · f(value), in eight independent sums so that it vectorises.
+pub fn weighted_sum(values: &[f64], masses: &[f64], f: impl Fn(f64) -> f64) -> f64 {
+    let ((values, last_values), (masses, last_masses)) =
+        (values.as_chunks::<8>(), masses.as_chunks::<8>());
+    let mut sums = [0.0; 8];
+    for (values, masses) in values.iter().zip(masses) {
+        sums = std::array::from_fn(|lane| sums[lane] + masses[lane] * f(values[lane]));
+    }
+    let rest = last_values.iter().zip(last_masses).map(|(&value, mass)| mass * f(value));
+    sums.into_iter().chain(rest).sum()
 }
 
 /// The least and the greatest of some values, none of which is NaN.

@@ -67,6 +67,30 @@ def sketch(matrix, method, directions, rng):
     return np.concatenate(parts)
 
 
+# Graphs
+
+
+def shortest_paths(edges, lengths, size):
+    """Floyd-Warshall, with infinity for unreachable pairs."""
+    matrix = np.full((size, size), np.inf)
+    matrix[tuple(edges.T)] = matrix[tuple(edges.T[::-1])] = lengths
+    np.fill_diagonal(matrix, 0)
+    for via in range(size):
+        matrix = np.minimum(matrix, matrix[:, via, None] + matrix[via])
+    return matrix
+
+
+def apart_distance(paths, masses):
+    """Three times the mean distance between two distinct, connected points."""
+    is_joined = np.isfinite(paths) & ~np.eye(len(paths), dtype=bool)
+    total = masses @ is_joined @ masses
+    return 3 * masses @ np.where(is_joined, paths, 0) @ masses / total if total else 3
+
+
+def apart(paths, masses):
+    return np.where(np.isfinite(paths), paths, apart_distance(paths, masses))
+
+
 # Population values
 
 

@@ -12,7 +12,7 @@ use dmw::kernels::points::pair_count;
 use dmw::random::Key;
 use dmw::runtime::{self, Context};
 use dmw::sample::{self, Sampling, pools};
-use dmw::space::{Geometry, Network, Space, Table};
+use dmw::space::{Geometry, Network, Space, Table, Unreachable};
 
 const ORDERS: [usize; 4] = [2, 3, 4, 6];
 const SEEDS: u64 = 40;
@@ -72,7 +72,7 @@ fn main() -> dmw::Result<()> {
                 |&[_, b]: &[u32; 2]| if name.ends_with("remote") && b >= 4032 { 50.0 } else { 1.0 };
             let lengths: Vec<_> = edges.iter().map(length).collect();
             let paths = Paths::new(inputs::graph(&edges, Some(&lengths)), context)?;
-            let table = Network::new(Arc::new(paths)).matrix(context)?;
+            let table = Network::new(Arc::new(paths), Unreachable::Far, None)?.matrix(context)?;
             let space = Space::new(
                 Arc::new(Table::from_square(&table, table.len().isqrt(), context)?),
                 None,

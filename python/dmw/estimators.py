@@ -67,8 +67,7 @@ class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
             if not isinstance(items, Sketches):
                 return Sketcher(method._fitted(items.items, items.titles), {}).built(items, run)
         # Ready sketches keep what was learnt for them.
-        learnt = {name: getattr(items.method, name, None) for name in method._unfitted}
-        common_method([method._with_params(learnt), items.method])
+        common_method([method._fitted_like(items.method), items.method])
         return items
 
     def _keep(self, training: Sketches) -> None:

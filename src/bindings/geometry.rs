@@ -11,11 +11,11 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::graph::{self, PyGraph};
-use super::run::{execute, foreign};
-use super::values;
+use super::run::{execute, foreign, raised};
+use super::{optional_values, values};
 use crate::kernels::points::Norm;
 use crate::runtime::memory;
-use crate::space::{self, Geometry, Network, Oracle, Points, Table};
+use crate::space::{self, Geometry, Network, Oracle, Points, Table, Unreachable};
 
 const NORMS: [(&str, Norm); 4] = [
     ("euclidean", Norm::Euclidean),
@@ -29,6 +29,13 @@ enum Kind {
     Points(Arc<Points>),
     Network(Arc<Network>),
     Oracle(Arc<Oracle>),
+}
+
+/// The argument `disconnected`.
+#[derive(FromPyObject)]
+enum Rule {
+    Named(String),
+    Number(f64),
 }
 
 #[pyclass(frozen, name = "Geometry", module = "dmw._core")]
@@ -74,8 +81,19 @@ impl PyGeometry {
     }
 
     #[staticmethod]
-    fn from_graph(graph: &PyGraph) -> Self {
-        Self(Kind::Network(Network::new(graph.0.clone()).into()))
+    fn from_graph(
+        py: Python,
+        graph: &PyGraph,
+        rule: Rule,
+        masses: Option<PyReadonlyArray1<f64>>,
+    ) -> PyResult<Self> {
+        let rule = match rule {
+            Rule::Named(name) if name == "far" => Unreachable::Far,
+            Rule::Named(_) => Unreachable::Apart,
+            Rule::Number(distance) => Unreachable::At(distance),
+        };
+        let network = Network::new(graph.0.clone(), rule, optional_values(&masses)?);
+        Ok(Self(Kind::Network(raised(py, network)?.into())))
     }
 
     /// Python's garbage collector cannot see into the core, so `function` should be a weak proxy.
@@ -97,7 +115,7 @@ impl PyGeometry {
     }
 
     /// The name of a constructor, then the arguments that make this geometry again. An oracle's
-    /// function is left out.
+    /// function is left out, and so are a graph's rule and masses.
     fn recipe<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         let len = self.__len__();
         match &self.0 {
@@ -115,6 +133,18 @@ impl PyGeometry {
             }
             Kind::Oracle(_) => ("from_oracle", len).into_pyobject(py),
         }
+    }
+
+    /// The graph, if it is the geometry of one.
+    fn graph(&self) -> Option<PyGraph> {
+        let Kind::Network(network) = &self.0 else { return None };
+        Some(PyGraph(network.paths().clone()))
+    }
+
+    /// The share of random pairs that no path joins.
+    fn unreachable_share(&self) -> f64 {
+        let Kind::Network(network) = &self.0 else { return 0.0 };
+        network.unreachable_share()
     }
 
     fn __len__(&self) -> usize {

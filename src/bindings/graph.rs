@@ -27,6 +27,11 @@ impl PyGraph {
             .map(|paths| Self(paths.into()))
     }
 
+    fn edge_count(&self) -> usize {
+        let graph = self.0.graph();
+        (0..graph.node_count() as u32).map(|node| graph.neighbours(node).len()).sum::<usize>() / 2
+    }
+
     fn degrees<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f64>> {
         let graph = self.0.graph();
         let degree = |node| graph.neighbours(node).len() as f64;

@@ -7,7 +7,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use super::run::{Run, execute};
-use super::sampler::{PySampler, Reals, normalization};
+use super::sampler::{PySampler, Reals, fields, normalization};
 use super::space::{PySpace, Spaces};
 use crate::bound;
 use crate::runtime::memory;
@@ -102,6 +102,18 @@ impl PyMethod {
             columns: found.columns.into_pyarray(py),
             masses: found.masses.into_pyarray(py),
             is_invariant: found.is_invariant.into_pyarray(py),
+        })
+    }
+
+    fn blind_spot(
+        &self,
+        py: Python,
+        space: &PySpace,
+        stream: u64,
+        run: Run,
+    ) -> PyResult<(f64, f64, bool)> {
+        run.execute(py, |context| {
+            self.0.blind_spot(&space.0.on_stream(stream).view(context)?, context).map(fields)
         })
     }
 

@@ -35,7 +35,7 @@ mod core_module {
     use super::text::{number, parse_lists, parse_table, split_line};
     #[pymodule_export]
     use super::transport::{
-        costs, entropic_cost, mmd_statistics, shortlist, wasserstein_on_a_line,
+        costs, entropic_cost, mmd_statistics, plan_cost, shortlist, wasserstein_on_a_line,
     };
 
     #[pymodule_export]

@@ -64,6 +64,11 @@ impl Run {
     }
 }
 
+/// The outcome of work that is too quick to be worth releasing the GIL for.
+pub fn raised<T>(py: Python, outcome: crate::Result<T>) -> PyResult<T> {
+    outcome.map_err(|error| Run::default().exception(py, error, String::new()))
+}
+
 /// [`Run::execute`] with the default settings.
 pub fn execute<T: Send>(
     py: Python,

@@ -6,9 +6,14 @@ use pyo3::prelude::*;
 
 use super::run::{Run, execute};
 use super::space::{PySpace, Spaces};
-use crate::sample::{Normalize, Sampler};
+use crate::sample::{BlindSpot, Normalize, Sampler};
 
 pub type Reals<'py> = Bound<'py, PyArray1<f64>>;
+
+/// The fields of a `dmw.methods.base.BlindSpot`.
+pub fn fields(BlindSpot { missed, inflation, is_estimated }: BlindSpot) -> (f64, f64, bool) {
+    (missed, inflation, is_estimated)
+}
 
 pub fn normalization(name: Option<&str>) -> PyResult<Normalize> {
     match name {
@@ -43,6 +48,21 @@ impl PySampler {
 
     fn vectors<'py>(&self, py: Python<'py>, space: &PySpace, order: usize) -> PyResult<Reals<'py>> {
         Ok(execute(py, |context| self.0.vectors(&space.0, order, context))?.into_pyarray(py))
+    }
+
+    /// The blind spot of transport between distance vectors, each entry of which has two ends.
+    fn blind_spot(
+        &self,
+        py: Python,
+        space: &PySpace,
+        stream: u64,
+        p: f64,
+        run: Run,
+    ) -> PyResult<(f64, f64, bool)> {
+        run.execute(py, |context| {
+            let unseen = self.0.unseen(&space.0.on_stream(stream).view(context)?, context)?;
+            Ok(fields(unseen.blind_spot(unseen.shift(2, p, None))))
+        })
     }
 
     /// For each space and each order, the distinct vectors and their masses.

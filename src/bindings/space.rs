@@ -4,7 +4,7 @@ use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
 use super::geometry::PyGeometry;
-use super::run::{Run, execute};
+use super::run::{Run, execute, raised};
 use super::sampler::Reals;
 use super::{optional_values, values};
 use crate::runtime::memory;
@@ -35,13 +35,10 @@ impl PySpace {
     ) -> PyResult<Self> {
         let (masses, labels) = (optional_values(&masses)?, optional_values(&labels)?);
         let attributes = optional_values(&attributes)?.unwrap_or_default();
-        execute(py, |_| {
-            let features = Features {
-                labels: labels.map(<[_]>::to_vec),
-                attributes: memory::collected(attributes.iter().copied(), "the attributes")?,
-            };
-            Ok(Self(Space::new(geometry.shared(), masses)?.with_features(features)))
-        })
+        let attributes =
+            raised(py, memory::collected(attributes.iter().copied(), "the attributes"))?;
+        let features = Features { labels: labels.map(<[_]>::to_vec), attributes };
+        Ok(Self(raised(py, Space::new(geometry.shared(), masses))?.with_features(features)))
     }
 
     fn masses<'py>(&self, py: Python<'py>) -> Option<Reals<'py>> {
@@ -49,7 +46,7 @@ impl PySpace {
     }
 
     fn diameter(&self, py: Python) -> PyResult<f64> {
-        execute(py, |context| self.0.diameter(context))
+        execute(py, |context| Ok(self.0.on_stream(0).view(context)?.diameter(context)?.low))
     }
 
     fn distances<'py>(

@@ -25,6 +25,17 @@ pub fn costs<'py>(
 }
 
 #[pyfunction]
+pub fn plan_cost(
+    plan: Vectors,
+    costs: Vectors,
+    x_masses: Masses,
+    y_masses: Masses,
+) -> PyResult<(f64, f64)> {
+    let masses = [values(&x_masses)?, values(&y_masses)?];
+    Ok(transport::plan_cost(values(&plan)?, values(&costs)?, masses))
+}
+
+#[pyfunction]
 pub fn shortlist<'py>(
     py: Python<'py>,
     costs: Vectors,

@@ -74,12 +74,14 @@ impl Components {
         members
     }
 
-    /// The nodes of the largest component. A tie is broken by the components' shapes and
-    /// `masses`, so that the order of the nodes does not decide it.
+    /// The nodes of the component in which most nodes have mass. A tie is broken by the components'
+    /// shapes and `masses`, so that the order of the nodes does not decide it.
     pub fn largest(&self, graph: &Graph, masses: Option<&[f64]>) -> Vec<u32> {
-        let size = self.sizes.iter().copied().max().unwrap_or(0) as usize;
+        let has_mass = |node: &&u32| masses.is_none_or(|masses| masses[**node as usize] > 0.0);
+        let size = |members: &Vec<u32>| members.iter().filter(has_mass).count();
         let mut tied = self.members();
-        tied.retain(|members| members.len() == size);
+        let most = tied.iter().map(size).max();
+        tied.retain(|members| Some(size(members)) == most);
         if tied.len() > 1 {
             let colours = refined_colours(graph, masses, &tied.concat());
             tied.sort_by_cached_key(|members| {

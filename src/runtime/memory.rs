@@ -41,19 +41,38 @@ pub fn collected<T>(
 /// Refuses a large request that exceeds the free memory. Linux would grant it, and then kill the
 /// process for using it.
 fn check_available<T>(len: usize, what: &'static str) -> Result<()> {
-    /// Requests below 256 MiB are not checked, because checking reads a file.
-    const CHECKED_KILOBYTES: usize = 1 << 18;
-    let kilobytes = len.saturating_mul(size_of::<T>()) / 1024;
-    let available = || {
-        let report = std::fs::read_to_string("/proc/meminfo").ok()?;
-        let field =
-            |name| report.split_once(name)?.1.split_whitespace().next()?.parse::<usize>().ok();
-        Some(field("MemAvailable:")? + field("SwapFree:")?)
-    };
-    if kilobytes >= CHECKED_KILOBYTES && available().is_some_and(|free| kilobytes > free) {
+    /// Smaller requests are not checked, because checking reads several files.
+    const CHECKED_BYTES: usize = 64 << 20;
+    let bytes = len.saturating_mul(size_of::<T>());
+    if bytes >= CHECKED_BYTES && bytes as u64 > available_bytes() {
         return Err(out_of_memory::<T>(len, what));
     }
     Ok(())
+}
+
+/// What the machine has free, or less if a control group (Docker, Slurm) limits this process.
+#[cfg(target_os = "linux")]
+fn available_bytes() -> u64 {
+    use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+
+    let Ok(mut system) = System::new() else { return u64::MAX };
+    system.refresh_memory();
+    if system.total_memory() == 0 {
+        return u64::MAX; // There is no /proc to ask.
+    }
+    let pid = Pid::from_u32(std::process::id());
+    let only_itself = ProcessRefreshKind::nothing().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, only_itself);
+    // A group's cache of files gives way, so only its anonymous memory counts as used.
+    let in_group = system.process(pid).and_then(|process| process.cgroup_limits());
+    let in_group = in_group.map_or(u64::MAX, |group| group.total_memory.saturating_sub(group.rss));
+    in_group.min(system.available_memory() + system.free_swap())
+}
+
+/// Other systems refuse what they cannot grant.
+#[cfg(not(target_os = "linux"))]
+fn available_bytes() -> u64 {
+    u64::MAX
 }
 
 fn out_of_memory<T>(len: usize, what: &'static str) -> Error {

@@ -1,5 +1,6 @@
 //! Random distance vectors: draw `order` points, and list the distances between them.
 
+mod blind_spot;
 mod draws;
 pub mod pools;
 mod population;
@@ -10,12 +11,13 @@ mod tuples;
 
 use std::ops::Range;
 
+pub(crate) use blind_spot::{BlindSpot, Unseen};
 pub(crate) use draws::Draws;
 pub use draws::Sampling;
 pub(crate) use population::Population;
 pub(crate) use sampler::Sampler;
 pub use scale::Normalize;
-pub(crate) use scale::check_range;
+pub(crate) use scale::{Scale, check_range};
 pub use tuples::{Tuples, tuples};
 
 use crate::Result;

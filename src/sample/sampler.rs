@@ -1,7 +1,7 @@
 //! Everything that a tuple-based method draws from one space.
 
 use super::population::{LIMIT, Merger, enumerate};
-use super::{Normalize, Population, Sample, Sampling};
+use super::{Normalize, Population, Sample, Sampling, Unseen};
 use crate::Result;
 use crate::error::ensure;
 use crate::kernels::points::{pair_count, row_major};
@@ -41,6 +41,26 @@ impl Sampler {
     /// The highest order.
     pub fn highest_order(&self) -> usize {
         self.orders.iter().copied().max().unwrap_or(2)
+    }
+
+    /// What its tuples leave unseen of a space.
+    pub fn unseen(&self, view: &View, context: &Context) -> Result<Unseen> {
+        let is_listed = self.n_samples.is_none() || self.needs_no_tuples(view, context)?;
+        let draws = self.n_samples.map(|count| (count * self.highest_order()) as f64);
+        Unseen::new(view, self.normalize, draws.filter(|_| !is_listed), context)
+    }
+
+    /// Whether its samples would be the same however the space's points were listed.
+    pub fn is_invariant(&self, view: &View, context: &Context) -> Result<bool> {
+        let are_tuples_invariant = self.n_samples.is_none()
+            || self.needs_no_tuples(view, context)?
+            || (self.balanced && view.has_invariant_order(context)?);
+        Ok(are_tuples_invariant && self.normalize.estimate(view, context)?.is_invariant)
+    }
+
+    /// Whether the exact law of order 2 is all that it needs.
+    fn needs_no_tuples(&self, view: &View, context: &Context) -> Result<bool> {
+        Ok(self.balanced && self.orders == [2] && view.has_cheap_law(context)?)
     }
 
     /// Draws `count` tuples. An exact law of order 2 is cut into `pair_blocks` blocks.

@@ -16,6 +16,7 @@ pub(crate) use sliced::{DirectionLaw, Sliced, SlicedOptions};
 
 use crate::Result;
 use crate::runtime::{Context, memory};
+use crate::sample::BlindSpot;
 use crate::space::{OnStream, Space, View, map_spaces};
 
 /// A way to sketch spaces. A sketch depends on the method, the space and the stream, and on
@@ -43,6 +44,9 @@ pub trait Method: Send + Sync {
     /// Writes the dense part of one space's sketch, and returns the rest.
     fn write(&self, view: &View, dense: &mut [f32], context: &Context) -> Result<Written>;
 
+    /// How far the sketch of a space may be off in ways that resampling would not show.
+    fn blind_spot(&self, view: &View, context: &Context) -> Result<BlindSpot>;
+
     /// Each segment's part of the distance between two spaces, and then that of any histograms.
     fn terms(&self, pair: [OnStream; 2], context: &Context) -> Result<Vec<f64>> {
         terms_of_sketches(self, pair, context)
@@ -54,7 +58,7 @@ pub trait Method: Send + Sync {
 pub struct Written {
     /// The histogram, by rising columns.
     pub histogram: Vec<Entry>,
-    /// Whether the sketch would be the same however the space's points were listed.
+    /// Whether the sketch is proved to be the same however the space's points are listed.
     pub is_invariant: bool,
 }
 
@@ -69,7 +73,10 @@ pub(crate) fn sketch(
     let jobs = spaces.iter().copied().zip(dense.chunks_exact_mut(width));
     let work = |space: &Space| method.work(space);
     let written = map_spaces(jobs, work, context, |space, dense, context| {
-        method.write(&space.view(&context.part(0.1))?, dense, context)
+        let view = space.view(&context.part(0.1))?;
+        let mut written = method.write(&view, dense, context)?;
+        written.is_invariant &= view.is_exact(context)?;
+        Ok(written)
     })?;
     Sketches::new(dense, written, method.has_histogram())
 }

@@ -12,7 +12,7 @@ use crate::Result;
 use crate::error::ensure;
 use crate::law::{Summarizer, range};
 use crate::runtime::{Context, lock, memory};
-use crate::sample::{Draws, Normalize, Sampling, check_range};
+use crate::sample::{BlindSpot, Draws, Normalize, Sampling, Scale, Unseen, check_range};
 use crate::space::{Space, View};
 
 const WHAT: &str = "the profile";
@@ -115,15 +115,21 @@ impl Method for Profile {
 
     fn write(&self, view: &View, out: &mut [f32], context: &Context) -> Result<Written> {
         let entries = self.entries(view, &context.part(0.9))?;
-        let scale = self.normalize.scale(view, context)?;
+        let Scale { factor: scale, is_invariant, .. } = self.normalize.estimate(view, context)?;
         // Entries are also tiny when one point has nearly all the mass, which is no fault.
         let largest = range(&entries).1 * scale;
         if check_range(largest).is_err() {
-            check_range(largest.max(view.diameter(context)? * scale))?;
+            check_range(largest.max(view.diameter(context)?.low * scale))?;
         }
         let factor = scale * (entries.len() as f64).powf(-self.p.recip());
         out.iter_mut().zip(entries).for_each(|(slot, entry)| *slot = (entry * factor) as f32);
-        let is_invariant = self.reads_every_row(view) || view.is_ordered();
-        Ok(Written { is_invariant, ..Written::default() })
+        let are_rows_invariant = self.reads_every_row(view) || view.has_invariant_order(context)?;
+        Ok(Written { is_invariant: is_invariant && are_rows_invariant, ..Written::default() })
+    }
+
+    fn blind_spot(&self, view: &View, context: &Context) -> Result<BlindSpot> {
+        let draws = self.n_samples.filter(|_| !self.reads_every_row(view)).map(|rows| rows as f64);
+        let unseen = Unseen::new(view, self.normalize, draws, context)?;
+        Ok(unseen.blind_spot(unseen.shift(2, self.p, Some(self.n_quantiles))))
     }
 }

@@ -1,7 +1,8 @@
 //! The one trait behind every kind of space.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
+use super::diameter::{Bounds, Effort};
 use super::{Measure, Table};
 use crate::Result;
 use crate::graph::{Graph, RowVisitor};
@@ -16,6 +17,18 @@ pub struct Law {
     pub values: Vec<f64>,
     /// Their relative masses.
     pub masses: Vec<f64>,
+}
+
+/// The distance that a geometry gives to pairs which no path joins.
+#[derive(Clone, Copy, Debug)]
+pub struct Gap {
+    pub distance: f64,
+    /// The share of random pairs that are at this distance.
+    pub share: f64,
+    /// Whether the distance is the one that its rule defines, and not an estimate of that.
+    pub is_exact: bool,
+    /// The most by which an estimate that errs on one side only may be too small.
+    pub shortfall: f64,
 }
 
 /// Exact distances between the points `0..point_count()`, asked for in batches.
@@ -51,8 +64,19 @@ pub trait Geometry: Send + Sync {
         None
     }
 
-    /// The largest distance, if this geometry has a way of its own to find it.
-    fn diameter(&self, _: &Context) -> Result<Option<f64>> {
+    /// The largest distance between points that have mass, leaving out any [`gap`](Self::gap), if
+    /// this geometry has a way of its own to find it.
+    fn diameter(&self, _: &Measure, _: Effort, _: &Context) -> Result<Option<Bounds>> {
+        Ok(None)
+    }
+
+    /// Where pairs with no path between them are, if there is any such pair.
+    fn gap(&self, _: &Context) -> Result<Option<Gap>> {
+        Ok(None)
+    }
+
+    /// This geometry with its estimates drawn on another stream, if it rests on any.
+    fn redrawn(&self, _stream: u64, _: &Context) -> Result<Option<Arc<dyn Geometry>>> {
         Ok(None)
     }
 

@@ -40,6 +40,20 @@ impl Measure {
         memory::collected((0..self.len as u32).map(|point| self.mass(point)), WHAT)
     }
 
+    /// The sum of the masses.
+    pub fn total(&self) -> f64 {
+        self.uneven().map_or(self.len as f64, |masses| masses.iter().sum())
+    }
+
+    /// The share of the mass that is held by points with less than `share` each.
+    pub fn share_lighter_than(&self, share: f64) -> f64 {
+        let (total, limit) = (self.total(), share * self.total());
+        match self.uneven() {
+            Some(masses) => masses.iter().filter(|&&mass| mass < limit).sum::<f64>() / total,
+            None => f64::from(1.0 < limit),
+        }
+    }
+
     /// The number of points that have mass.
     pub fn support_len(&self) -> usize {
         self.uneven().map_or(self.len, |masses| masses.iter().filter(|&&mass| mass > 0.0).count())

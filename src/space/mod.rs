@@ -1,5 +1,6 @@
 //! Metric measure spaces: a [`Geometry`], a measure, and perhaps features.
 
+mod connected;
 mod diameter;
 mod features;
 mod geometry;
@@ -10,6 +11,7 @@ pub(crate) mod ordering;
 mod points;
 mod symmetry;
 mod table;
+mod tail;
 mod view;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -19,13 +21,17 @@ pub(crate) use features::Features;
 pub use geometry::Geometry;
 pub(crate) use geometry::{Law, Lookup, pair_cost};
 pub(crate) use measure::{InverseCdf, Measure, index_below};
-pub use network::Network;
+pub(crate) use network::EXACT_GAP_LIMIT;
+pub use network::{Network, Unreachable};
 pub(crate) use oracle::Oracle;
 pub use points::Points;
 pub(crate) use symmetry::symmetrize;
 pub use table::Table;
 pub(crate) use view::View;
 
+use self::diameter::Bounds;
+use self::tail::Tail;
+use self::view::Canonical;
 use crate::Result;
 use crate::random::Key;
 use crate::runtime::{Context, Task, cached};
@@ -43,10 +49,11 @@ pub struct Space {
     features: Features,
     table: OnceLock<KeptTable>,
     fingerprint: OnceLock<Key>,
-    diameter: OnceLock<f64>,
+    diameter: OnceLock<Bounds>,
+    tail: OnceLock<Tail>,
     mean: OnceLock<f64>,
     listed_cdf: OnceLock<InverseCdf>,
-    canonical_cdf: OnceLock<Option<InverseCdf>>,
+    canonical: OnceLock<Option<Canonical>>,
     histogram: OnceLock<Option<Law>>,
 }
 
@@ -83,9 +90,10 @@ impl Space {
             table: OnceLock::new(),
             fingerprint: OnceLock::new(),
             diameter: OnceLock::new(),
+            tail: OnceLock::new(),
             mean: OnceLock::new(),
             listed_cdf: OnceLock::new(),
-            canonical_cdf: OnceLock::new(),
+            canonical: OnceLock::new(),
             histogram: OnceLock::new(),
         })
     }
@@ -113,14 +121,6 @@ impl Space {
         &self.features
     }
 
-    /// See [`View::diameter`].
-    pub(crate) fn diameter(&self, context: &Context) -> Result<f64> {
-        match self.diameter.get() {
-            Some(&known) => Ok(known),
-            None => self.on_stream(0).view(context)?.diameter(context),
-        }
-    }
-
     /// A hash of the geometry and the measure.
     pub(crate) fn fingerprint(&self, context: &Context) -> Result<Key> {
         let masses = self.measure.uneven().unwrap_or_default();
@@ -133,7 +133,7 @@ impl Space {
         /// A table, an order or an index costs about as much as this many rows, at the most.
         const SETUP_ROWS: usize = 300;
         let is_fast = self.table.get().is_some() || self.geometry.as_lookup().is_some();
-        let is_known = self.canonical_cdf.get().is_some() || self.fingerprint.get().is_some();
+        let is_known = self.canonical.get().is_some() || self.fingerprint.get().is_some();
         if is_fast && is_known {
             return 0.0;
         }
@@ -149,7 +149,9 @@ impl<'a> OnStream<'a> {
             return Ok(View::new(space, kept.0.clone(), stream));
         }
         let Some(table) = space.geometry.tabulate(context)?.map(Arc::new) else {
-            return Ok(View::new(space, space.geometry.clone(), stream));
+            let redrawn =
+                if stream == 0 { None } else { space.geometry.redrawn(stream, context)? };
+            return Ok(View::new(space, redrawn.unwrap_or_else(|| space.geometry.clone()), stream));
         };
         if let Some(kept) = KeptTable::within_budget(&table) {
             space.table.get_or_init(|| kept);

@@ -2,11 +2,13 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::geometry::{Geometry, matrix_from_rows};
+use super::connected::{self, ConnectedPairs};
+use super::diameter::{self, Bounds, Effort};
+use super::geometry::{Gap, Geometry, matrix_from_rows};
 use super::symmetry::mirror;
-use super::{Table, diameter};
+use super::{Measure, Table};
 use crate::Result;
-use crate::graph::{Graph, Paths, RowVisitor, UNREACHED};
+use crate::graph::{Graph, Paths, RowVisitor};
 use crate::random::Key;
 use crate::runtime::{Context, cached, lock};
 
@@ -16,42 +18,151 @@ const HOP_TABLE_LIMIT: usize = 4096;
 /// The same where edges differ in length: 32 MB at eight bytes each.
 const LENGTH_TABLE_LIMIT: usize = 2048;
 
-/// Unreachable pairs are put *far*: at the largest finite distance plus the longest edge of a
-/// minimum spanning forest, or at 2 if there is no edge.
+/// The most nodes at which the distance of unreachable pairs is always exact.
+pub const EXACT_GAP_LIMIT: usize = 5000;
+
+/// Three times the mean is about the diameter, of a path as of a typical small world.
+const APART_FACTOR: f64 = 3.0;
+
+/// Where pairs with no path between them are put.
+#[derive(Clone, Copy, Debug)]
+pub enum Unreachable {
+    /// At three times the mean distance between two distinct, connected points, weighted by their
+    /// masses. If that mean is missing or 0, it is taken to be 1.
+    Apart,
+    /// At the largest finite distance plus the longest edge of a minimum spanning forest, or at 2
+    /// if there is no edge.
+    Far,
+    /// At the given distance.
+    At(f64),
+}
+
+/// A graph's geometry. That of a large, disconnected graph may rest on an estimate.
 pub struct Network {
     paths: Arc<Paths>,
-    far: OnceLock<f64>,
+    /// `None` if the graph is connected.
+    parts: Option<Arc<Parts>>,
+    stream: u64,
+    gap: OnceLock<Gap>,
+}
+
+/// What all streams of a disconnected graph share.
+struct Parts {
+    rule: Unreachable,
+    measure: Measure,
+    /// The largest finite distance, whatever the masses.
+    diameter: OnceLock<Bounds>,
 }
 
 impl Network {
-    /// The geometry of a graph.
-    pub fn new(paths: Arc<Paths>) -> Self {
-        Self { paths, far: OnceLock::new() }
+    /// The geometry of a graph whose nodes have the given masses, or else equal ones.
+    pub fn new(paths: Arc<Paths>, rule: Unreachable, masses: Option<&[f64]>) -> Result<Self> {
+        let mut parts = None;
+        if paths.components().sizes().len() > 1 {
+            let measure = Measure::new(paths.graph().node_count(), masses)?;
+            parts = Some(Arc::new(Parts { rule, measure, diameter: OnceLock::new() }));
+        }
+        Ok(Self { paths, parts, stream: 0, gap: OnceLock::new() })
     }
 
-    /// The graph.
-    pub(crate) fn paths(&self) -> &Paths {
+    pub(crate) fn paths(&self) -> &Arc<Paths> {
         &self.paths
     }
 
-    fn is_connected(&self) -> bool {
-        self.paths.components().sizes().len() == 1
+    /// The share of random pairs that no path joins.
+    pub(crate) fn unreachable_share(&self) -> f64 {
+        let share = |parts: &Arc<Parts>| connected::unreachable_share(&self.paths, &parts.measure);
+        self.parts.as_ref().map_or(0.0, share)
     }
 
-    /// The distance of unreachable pairs, in the graph's units.
-    fn far(&self, context: &Context) -> Result<f64> {
-        let graph = self.paths.graph();
-        let compute = || match graph.bottleneck(context)? {
-            Some(edge) => Ok(diameter::of_components(&self.paths, context)? + edge / graph.unit()),
-            None => Ok(2.0),
+    /// Applies the rule. `table` is the [`open_table`](Self::open_table), if that is at hand.
+    fn find_gap(&self, parts: &Parts, table: Option<&Table>, context: &Context) -> Result<Gap> {
+        let exact = |distance| Gap {
+            distance,
+            share: self.unreachable_share(),
+            is_exact: true,
+            shortfall: 0.0,
         };
-        if self.is_connected() { Ok(f64::INFINITY) } else { cached(&self.far, compute).copied() }
+        match parts.rule {
+            Unreachable::At(distance) => Ok(exact(distance)),
+            Unreachable::Far => {
+                let graph = self.paths.graph();
+                let Some(edge) = graph.bottleneck(context)? else { return Ok(exact(2.0)) };
+                let finite = self.finite_diameter(parts, context)?;
+                let gap = exact((finite.low + edge / graph.unit()) * graph.unit());
+                let shortfall = (finite.high - finite.low).max(0.0) * graph.unit();
+                Ok(Gap { is_exact: finite.is_exact(), shortfall, ..gap })
+            }
+            Unreachable::Apart => {
+                let Some(pairs) = ConnectedPairs::new(&self.paths, &parts.measure)? else {
+                    return Ok(exact(APART_FACTOR));
+                };
+                let known = self.exact_mean(&pairs, table, context)?;
+                let mean = match known {
+                    Some(mean) => mean,
+                    None => {
+                        let masses = parts.measure.uneven().unwrap_or_default();
+                        let key = self.paths.graph().fingerprint().hashing(masses);
+                        let key = key.named("apart").with(self.stream);
+                        pairs.estimate(key, context)? * self.paths.graph().unit()
+                    }
+                };
+                let gap = exact(APART_FACTOR * if mean > 0.0 { mean } else { 1.0 });
+                Ok(Gap { is_exact: known.is_some(), ..gap })
+            }
+        }
+    }
+
+    fn finite_diameter(&self, parts: &Parts, context: &Context) -> Result<Bounds> {
+        let (len, content) = (self.point_count(), self.paths.graph().fingerprint());
+        diameter::on_stream(&parts.diameter, self.stream, content, |effort| {
+            let budget = if len <= EXACT_GAP_LIMIT { f64::INFINITY } else { effort.budget };
+            let every_node = Measure::new(len, None)?;
+            diameter::of_components(&self.paths, &every_node, Effort { budget, ..effort }, context)
+        })
+    }
+
+    /// The mean distance of connected pairs, unless finding it exactly is too dear.
+    fn exact_mean(
+        &self,
+        pairs: &ConnectedPairs,
+        table: Option<&Table>,
+        context: &Context,
+    ) -> Result<Option<f64>> {
+        let own = if table.is_none() { self.open_table(context)? } else { None };
+        if let Some(table) = table.or(own.as_ref()) {
+            return pairs
+                .mean_by_rows(|sources, visit| table.rows(sources, context, visit))
+                .map(Some);
+        }
+        let mean = if connected::are_components_small(&self.paths) {
+            pairs.mean_by_searches(context)?
+        } else if self.point_count() <= EXACT_GAP_LIMIT {
+            pairs.mean_by_rows(|sources, visit| self.paths.rows(sources, context, visit))?
+        } else {
+            return Ok(None);
+        };
+        Ok(Some(mean * self.paths.graph().unit()))
+    }
+
+    /// All distances, with unreachable pairs at ∞, if the graph is small enough.
+    fn open_table(&self, context: &Context) -> Result<Option<Table>> {
+        let (graph, len) = (self.paths.graph(), self.point_count());
+        if len > if graph.is_weighted() { LENGTH_TABLE_LIMIT } else { HOP_TABLE_LIMIT } {
+            return Ok(None);
+        }
+        if let Some(hops) = self.paths.hop_table(context)? {
+            return Ok(Some(Table::from_hops(hops, len, graph.unit(), self.parts.is_some())));
+        }
+        let open = Self::new(self.paths.clone(), Unreachable::At(f64::INFINITY), None)?;
+        Table::from_symmetric(open.matrix(context)?, len).map(Some)
     }
 
     /// The map from a search's result to a distance.
     fn finisher(&self, context: &Context) -> Result<impl Fn(f64) -> f64 + use<>> {
-        let (far, unit) = (self.far(&context.part(0.1))?, self.paths.graph().unit());
-        Ok(move |found| unit * if found == f64::INFINITY { far } else { found })
+        let gap = self.gap(&context.part(0.1))?.map_or(f64::INFINITY, |gap| gap.distance);
+        let unit = self.paths.graph().unit();
+        Ok(move |found| if found == f64::INFINITY { gap } else { unit * found })
     }
 }
 
@@ -82,7 +193,7 @@ impl Geometry for Network {
     }
 
     fn rows(&self, sources: &[u32], context: &Context, visit: RowVisitor) -> Result<()> {
-        if self.is_connected() && self.paths.graph().unit() == 1.0 {
+        if self.parts.is_none() && self.paths.graph().unit() == 1.0 {
             return self.paths.rows(sources, context, visit);
         }
         let (finish, spare_rows) = (self.finisher(context)?, Mutex::new(Vec::new()));
@@ -108,28 +219,37 @@ impl Geometry for Network {
         Some(self.paths.graph())
     }
 
-    fn diameter(&self, context: &Context) -> Result<Option<f64>> {
-        let units = if self.is_connected() {
-            diameter::of_components(&self.paths, context)?
-        } else {
-            self.far(context)?
-        };
-        Ok(Some(units * self.paths.graph().unit()))
+    fn diameter(
+        &self,
+        measure: &Measure,
+        effort: Effort,
+        context: &Context,
+    ) -> Result<Option<Bounds>> {
+        let Bounds { low, high } = diameter::of_components(&self.paths, measure, effort, context)?;
+        let unit = self.paths.graph().unit();
+        Ok(Some(Bounds { low: low * unit, high: high * unit }))
+    }
+
+    fn gap(&self, context: &Context) -> Result<Option<Gap>> {
+        let Some(parts) = &self.parts else { return Ok(None) };
+        Ok(Some(*cached(&self.gap, || self.find_gap(parts, None, context))?))
+    }
+
+    fn redrawn(&self, stream: u64, context: &Context) -> Result<Option<Arc<dyn Geometry>>> {
+        if self.gap(context)?.is_none_or(|gap| gap.is_exact) {
+            return Ok(None);
+        }
+        let (paths, parts) = (self.paths.clone(), self.parts.clone());
+        Ok(Some(Arc::new(Self { paths, parts, stream, gap: OnceLock::new() })))
     }
 
     fn tabulate(&self, context: &Context) -> Result<Option<Table>> {
-        let (graph, len) = (self.paths.graph(), self.point_count());
-        if len > if graph.is_weighted() { LENGTH_TABLE_LIMIT } else { HOP_TABLE_LIMIT } {
-            return Ok(None);
+        let Some(mut table) = self.open_table(context)? else { return Ok(None) };
+        if let Some(parts) = &self.parts {
+            let gap = cached(&self.gap, || self.find_gap(parts, Some(&table), context))?;
+            table.replace_infinity(gap.distance);
         }
-        let Some(mut hops) = self.paths.hop_table(context)? else {
-            return Table::from_symmetric(self.matrix(context)?, len).map(Some);
-        };
-        if !self.is_connected() {
-            let far = self.far(context)? as u8;
-            hops.iter_mut().for_each(|hops| *hops = if *hops == UNREACHED { far } else { *hops });
-        }
-        Ok(Some(Table::from_hops(hops, len, graph.unit())))
+        Ok(Some(table))
     }
 
     fn prefers_rows(
@@ -158,7 +278,8 @@ mod tests {
         unwatched(1, |context| {
             let paths = Paths::new(Graph::new(nodes as usize, &edges, None, context)?, context)?;
             let (strategy, _) = paths.plan(512, 4, 1536, context)?;
-            let is_pooled = Network::new(paths.into()).prefers_rows(512, 4, 169, context)?;
+            let is_pooled = Network::new(paths.into(), Unreachable::Apart, None)?
+                .prefers_rows(512, 4, 169, context)?;
             Ok((!is_pooled).then_some(strategy))
         })
         .unwrap()

@@ -2,16 +2,17 @@
 
 use bytemuck::Pod;
 
+use super::diameter::{Bounds, Effort};
 use super::geometry::{Geometry, Lookup, look_up_rows, look_up_tuples};
 use super::symmetry::{BAND, Symmetry, mirror};
 use super::{Law, Measure};
 use crate::error::{ensure, ensure_magnitude, ensure_non_negative, spelled};
-use crate::graph::RowVisitor;
+use crate::graph::{RowVisitor, UNREACHED};
 use crate::kernels::points::Query;
 use crate::law::{greater, lesser};
 use crate::random::Key;
 use crate::runtime::{Context, memory};
-use crate::{Result, law};
+use crate::{Error, Result, law};
 
 const WHAT: &str = "a distance table";
 
@@ -20,6 +21,29 @@ pub struct Table {
     len: usize,
     cells: Cells,
     unit: f64,
+    /// The one distance that is no such multiple, as that of unreachable pairs seldom is. It is
+    /// stored as the greatest integer of its type.
+    exception: Option<f64>,
+}
+
+const _: () = assert!(UNREACHED == u8::MAX);
+
+/// A type that distances are stored as.
+trait Cell: Pod + PartialOrd + Into<f64> {
+    /// What stands for the exception.
+    const MARK: Self;
+}
+
+impl Cell for u8 {
+    const MARK: Self = Self::MAX;
+}
+
+impl Cell for u16 {
+    const MARK: Self = Self::MAX;
+}
+
+impl Cell for f64 {
+    const MARK: Self = Self::INFINITY;
 }
 
 enum Cells {
@@ -72,32 +96,55 @@ impl Table {
         Self::from_symmetric(cells, len)
     }
 
-    /// Takes over a matrix that is known to be valid.
+    /// Takes over a symmetric matrix with a zero diagonal and no negative entry.
     pub(super) fn from_symmetric(cells: Vec<f64>, len: usize) -> Result<Self> {
-        let (mut unit, mut largest) = (f64::MAX, 0.0);
-        for (row, cells) in cells.chunks_exact(len).enumerate() {
+        let (matrix, mut unit, mut largest) = (&cells[..], f64::INFINITY, 0.0);
+        for (row, cells) in matrix.chunks_exact(len).enumerate() {
             let (mut low, high) = law::range(&cells[row + 1..]);
             if low == 0.0 {
-                low = cells.iter().copied().filter(|&cell| cell > 0.0).fold(f64::MAX, lesser);
+                ensure_coincide(matrix, len, row)?;
+                low = cells.iter().copied().filter(|&cell| cell > 0.0).fold(f64::INFINITY, lesser);
             }
             (unit, largest) = (lesser(unit, low), greater(largest, high));
         }
-        ensure_magnitude(largest, "the largest distance")?;
-        let multiple = |cell: &f64| (cell / unit + 0.5) as u16;
-        if !cells.iter().all(|cell| f64::from(multiple(cell)) * unit == *cell) {
-            return Ok(Self { len, cells: Cells::Reals(cells), unit: 1.0 });
+        // Only a graph's table holds ∞, and its edges have been checked.
+        if largest.is_finite() {
+            ensure_magnitude(largest, "the largest distance")?;
         }
-        let multiples = cells.iter().map(multiple);
-        let cells = match u8::try_from(multiple(&largest)) {
-            Ok(_) => Cells::Bytes(memory::collected(multiples.map(|cell| cell as u8), WHAT)?),
-            Err(_) => Cells::Words(memory::collected(multiples, WHAT)?),
+        let unit = if unit.is_finite() { unit } else { 1.0 };
+        let multiple = |cell: f64| (cell / unit + 0.5) as u16;
+        let (mut exception, mut highest) = (None, 0);
+        for &cell in &cells {
+            if multiple(cell) < u16::MARK && f64::from(multiple(cell)) * unit == cell {
+                highest = highest.max(multiple(cell));
+            } else if *exception.get_or_insert(cell) != cell {
+                return Ok(Self { len, cells: Cells::Reals(cells), unit: 1.0, exception: None });
+            }
+        }
+        let codes = cells
+            .iter()
+            .map(|&cell| if Some(cell) == exception { u16::MARK } else { multiple(cell) });
+        let cells = if highest < u16::from(u8::MARK) {
+            Cells::Bytes(memory::collected(codes.map(|code| code as u8), WHAT)?)
+        } else {
+            Cells::Words(memory::collected(codes, WHAT)?)
         };
-        Ok(Self { len, cells, unit: lesser(unit, largest) })
+        Ok(Self { len, cells, unit, exception })
     }
 
-    /// Takes over a valid matrix of multiples of `unit`.
-    pub(super) fn from_hops(hops: Vec<u8>, len: usize, unit: f64) -> Self {
-        Self { len, cells: Cells::Bytes(hops), unit }
+    /// Takes over a valid matrix of multiples of `unit`, in which [`UNREACHED`] stands for ∞.
+    pub(super) fn from_hops(hops: Vec<u8>, len: usize, unit: f64, has_unreached: bool) -> Self {
+        let exception = has_unreached.then_some(f64::INFINITY);
+        Self { len, cells: Cells::Bytes(hops), unit, exception }
+    }
+
+    /// Puts unreachable pairs at `distance`.
+    pub(super) fn replace_infinity(&mut self, distance: f64) {
+        if let Cells::Reals(cells) = &mut self.cells {
+            cells.iter_mut().filter(|cell| cell.is_infinite()).for_each(|cell| *cell = distance);
+        } else {
+            self.exception = Some(distance);
+        }
     }
 
     /// The memory held.
@@ -105,13 +152,27 @@ impl Table {
         with_cells!(self, cells => size_of_val(&cells[..]))
     }
 
-    fn answer_from<T: Copy + Into<f64>>(&self, cells: &[T], query: Query, out: &mut [f64]) {
-        let (len, unit) = (self.len, self.unit);
-        if let Query::Row(source) = query {
-            let row = &cells[source as usize * len..][..len];
-            out.iter_mut().zip(row).for_each(|(slot, &cell)| *slot = cell.into() * unit);
-        } else {
-            query.answer(out, |a, b| cells[a * len + b].into() * unit);
+    fn answer_from<T: Cell>(&self, cells: &[T], query: Query, out: &mut [f64]) {
+        fn answer<T: Cell>(
+            cells: &[T],
+            len: usize,
+            query: Query,
+            out: &mut [f64],
+            decode: impl Fn(T) -> f64,
+        ) {
+            if let Query::Row(source) = query {
+                let row = &cells[source as usize * len..][..len];
+                out.iter_mut().zip(row).for_each(|(slot, &cell)| *slot = decode(cell));
+            } else {
+                query.answer(out, |a, b| decode(cells[a * len + b]));
+            }
+        }
+        let plain = |cell: T| cell.into() * self.unit;
+        match self.exception {
+            None => answer(cells, self.len, query, out, plain),
+            Some(exception) => answer(cells, self.len, query, out, |cell| {
+                std::hint::select_unpredictable(cell == T::MARK, exception, plain(cell))
+            }),
         }
     }
 
@@ -121,7 +182,7 @@ impl Table {
         [0..low, low + 1..high, high + 1..self.len].into_iter().all(|run| a[run.clone()] == b[run])
     }
 
-    fn count<T: Copy + Ord + Into<usize>>(
+    fn count<T: Cell + Ord + Into<usize>>(
         &self,
         cells: &[T],
         masses: &[f64],
@@ -129,28 +190,49 @@ impl Table {
     ) -> Result<Law> {
         // Neighbouring cells are often equal, and would wait on each other in a single counter.
         const COPIES: usize = 8;
-        let bins = cells.iter().copied().max().map_or(0, Into::into) + 1;
-        let mut counts = vec![[0.0; COPIES]; bins];
+        // The last bin is the exception's.
+        let code = |&cell: &T| if cell == T::MARK { T::zeroed() } else { cell };
+        let last = cells.iter().map(code).max().map_or(0, Into::<usize>::into) + 1;
+        let mut counts = vec![[0.0; COPIES]; last + 1];
         for (index, (row, own)) in cells.chunks_exact(self.len).zip(masses).enumerate() {
             context.check_every(64, index)?;
             let (row, masses) =
                 (row[..index].as_chunks::<COPIES>(), masses[..index].as_chunks::<COPIES>());
             let mut add = |row: &[T], masses: &[f64]| {
                 for (copy, (&cell, other)) in row.iter().zip(masses).enumerate() {
-                    counts[cell.into()][copy] += own * other;
+                    counts[last.min(cell.into())][copy] += own * other;
                 }
             };
             row.0.iter().zip(masses.0).for_each(|(row, masses)| add(row, masses));
             add(row.1, masses.1);
             counts[0][0] += own * own / 2.0;
         }
-        let atoms = counts
-            .iter()
-            .enumerate()
-            .map(|(bin, counts)| (bin as f64 * self.unit, counts.iter().sum::<f64>()));
+        let value = |bin| self.exception.filter(|_| bin == last).unwrap_or(bin as f64 * self.unit);
+        let atoms =
+            counts.iter().enumerate().map(|(bin, counts)| (value(bin), counts.iter().sum::<f64>()));
         let (values, masses) = atoms.filter(|&(_, mass)| mass > 0.0).unzip();
         Ok(Law { values, masses })
     }
+}
+
+/// Checks that a point is about as far from every other as is the next point at distance 0 from it.
+/// Otherwise the zeros stand for something else, such as "no edge" or "not measured".
+fn ensure_coincide(matrix: &[f64], len: usize, point: usize) -> Result<()> {
+    /// The share of their largest distance by which two such points may differ. It lets through
+    /// coarse rounding, and dissimilarities that are nearly metrics.
+    const LEEWAY: f64 = 0.2;
+    let own = &matrix[point * len..][..len];
+    let Some(twin) = (point + 1..len).find(|&other| own[other] == 0.0) else { return Ok(()) };
+    let theirs = &matrix[twin * len..][..len];
+    let limit = LEEWAY * greater(law::range(own).1, law::range(theirs).1);
+    let Some(third) = (0..len).find(|&at| (own[at] - theirs[at]).abs() > limit) else {
+        return Ok(());
+    };
+    Err(Error::Invalid(format!(
+        "distances[{point}, {twin}] is 0, so the two points coincide, but they are at {:?} and {:?} \
+         from point {third}; if 0 means no edge, give a sparse matrix to Space.from_graph",
+        own[third], theirs[third],
+    )))
 }
 
 /// Checks and copies the rows of `matrix` from `top` on, taking each pair's upper entry.
@@ -219,13 +301,19 @@ impl Geometry for Table {
         look_up_rows(self, sources, context, visit)
     }
 
-    fn diameter(&self, _: &Context) -> Result<Option<f64>> {
-        let largest = match &self.cells {
-            Cells::Bytes(cells) => cells.iter().copied().max().map_or(0.0, f64::from),
-            Cells::Words(cells) => cells.iter().copied().max().map_or(0.0, f64::from),
-            Cells::Reals(cells) => law::range(cells).1,
-        };
-        Ok(Some(self.unit * largest))
+    fn diameter(&self, measure: &Measure, _: Effort, context: &Context) -> Result<Option<Bounds>> {
+        let (support, mut largest) = (measure.support()?, 0.0);
+        let mut row = vec![0.0; support.len()];
+        for &point in &support {
+            context.check()?;
+            let is_whole = support.len() == self.len;
+            self.answer(
+                if is_whole { Query::Row(point) } else { Query::From(point, &support) },
+                &mut row,
+            );
+            largest = greater(largest, law::range(&row).1);
+        }
+        Ok(Some(Bounds::exactly(largest)))
     }
 
     fn as_lookup(&self) -> Option<&dyn Lookup> {
@@ -251,12 +339,15 @@ impl Lookup for Table {
         let squares =
             |run: &[u8]| run.iter().map(|&cell| u32::from(u16::from(cell).pow(2))).sum::<u32>();
         let sum = |row: &[u8]| row.chunks(1 << 16).map(squares).map(f64::from).sum::<f64>();
-        Some(
-            cells
-                .chunks(self.len)
-                .map(|row| sum(row) * self.unit.powi(2) / self.len as f64)
-                .collect(),
-        )
+        let mean = |row: &[u8]| {
+            let Some(exception) = self.exception else {
+                return sum(row) * self.unit.powi(2) / self.len as f64;
+            };
+            let marks = row.iter().filter(|&&cell| cell == u8::MARK).count() as f64;
+            let others = sum(row) - marks * f64::from(u8::MARK).powi(2);
+            (others * self.unit.powi(2) + marks * exception.powi(2)) / self.len as f64
+        };
+        Some(cells.chunks(self.len).map(mean).collect())
     }
 
     fn are_twins(&self, a: u32, b: u32) -> bool {

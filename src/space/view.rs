@@ -1,11 +1,15 @@
 //! A space that is ready for queries, and the quantities that belong to it.
 
 use std::borrow::Cow;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use super::ordering::{self, Colouring};
-use super::{Geometry, InverseCdf, Law, Lookup, Measure, Space, diameter};
+use super::diameter::{self, Bounds};
+use super::ordering::{self, Colouring, Order};
+use super::tail::Tail;
+use super::{Geometry, InverseCdf, Law, Lookup, Measure, Space};
 use crate::Result;
+use crate::law::weighted_sum;
+use crate::random::Key;
 use crate::runtime::{Context, cached, lock, memory};
 
 /// The work, in nanoseconds, up to which the mean distance is found exactly.
@@ -14,16 +18,28 @@ const EXACT_MEAN_BUDGET: f64 = 1e8;
 /// The most points for which a law of real distances is cheap to list.
 const LISTED_LAW_LIMIT: usize = 128;
 
-/// Holds on to the fastest form of a [`Space`] for the length of one call.
+/// A way to draw along a [canonical order](ordering). Spaces may share the numbers fed to it.
+pub struct Canonical {
+    pub cdf: InverseCdf,
+    /// Whether the order is proved to be the same for every listing, up to an isometry.
+    pub is_invariant: bool,
+}
+
+/// The fastest form of a [`Space`], on one stream, for the length of one call.
+///
+/// What is exact is kept on the space, and so is what stream 0 estimates. Every other stream draws
+/// its own estimates, so that their errors show in error bars and cannot bias a test.
 pub struct View<'a> {
     space: &'a Space,
     geometry: Arc<dyn Geometry>,
     stream: u64,
+    diameter: OnceLock<Bounds>,
+    mean: OnceLock<f64>,
 }
 
 impl<'a> View<'a> {
     pub(super) fn new(space: &'a Space, geometry: Arc<dyn Geometry>, stream: u64) -> Self {
-        Self { space, geometry, stream }
+        Self { space, geometry, stream, diameter: OnceLock::new(), mean: OnceLock::new() }
     }
 
     /// The stream that it is sampled on.
@@ -46,37 +62,62 @@ impl<'a> View<'a> {
         &self.space.measure
     }
 
-    /// The largest distance, or past a budget an estimate that is at least half of it.
-    pub fn diameter(&self, context: &Context) -> Result<f64> {
-        let compute = || match self.geometry.diameter(context)? {
-            Some(diameter) => Ok(diameter),
-            None => diameter::of_points(self.geometry(), context),
-        };
-        cached(&self.space.diameter, compute).copied()
+    /// Whether its distances rest on no estimate.
+    pub fn is_exact(&self, context: &Context) -> Result<bool> {
+        Ok(self.geometry.gap(context)?.is_none_or(|gap| gap.is_exact || gap.share == 0.0))
     }
 
-    /// Whether it is small enough to have a [canonical order](ordering).
-    pub fn is_ordered(&self) -> bool {
-        self.geometry.as_lookup().is_some_and(Lookup::can_order)
+    /// The largest distance between two points that have mass.
+    pub fn diameter(&self, context: &Context) -> Result<Bounds> {
+        diameter::check_size(self.geometry())?;
+        let find = |effort| match self.geometry.diameter(self.measure(), effort, context)? {
+            Some(bounds) => Ok(bounds),
+            None => diameter::of_points(self.geometry(), self.measure(), effort, context),
+        };
+        let compute = || {
+            // A table has no ties to break, and is slow to hash.
+            let content =
+                if self.is_stored() { Key(0) } else { self.space.fingerprint(context)? };
+            let finite = diameter::on_stream(&self.space.diameter, self.stream, content, find)?;
+            let gap = self.geometry.gap(context)?.filter(|gap| gap.share > 0.0);
+            let (distance, shortfall) = gap.map_or((0.0, 0.0), |gap| (gap.distance, gap.shortfall));
+            Ok(Bounds {
+                low: finite.low.max(distance),
+                high: finite.high.max(distance + shortfall),
+            })
+        };
+        cached(&self.diameter, compute).copied()
+    }
+
+    /// Whether [`mean`](Self::mean) is exact.
+    pub fn has_exact_mean(&self) -> bool {
+        let cost = self.geometry.point_count() as f64 * self.geometry.row_cost();
+        cost <= EXACT_MEAN_BUDGET || self.is_stored()
     }
 
     /// The mean distance between two independent points, or the `estimate` if that is too dear.
     pub fn mean(&self, context: &Context, estimate: impl FnOnce() -> Result<f64>) -> Result<f64> {
+        if !self.has_exact_mean() {
+            let cell = if self.stream == 0 { &self.space.mean } else { &self.mean };
+            return cached(cell, estimate).copied();
+        }
         let compute = || {
-            let cost = self.geometry.point_count() as f64 * self.geometry.row_cost();
-            if cost > EXACT_MEAN_BUDGET && !self.geometry.as_lookup().is_some_and(Lookup::is_stored)
-            {
-                return estimate();
+            if let Some(law) = self.histogram(context)? {
+                return Ok(average(&law.values, &law.masses));
             }
-            Ok(match self.histogram(context)? {
-                Some(law) => average(&law.values, &law.masses, |distance| distance),
-                None => {
-                    let means = self.row_averages(context, |distance| distance)?;
-                    average(&means, &self.measure().masses()?, |mean| mean)
-                }
-            })
+            let means = self.row_averages(context, |distance| distance)?;
+            Ok(average(&means, &self.measure().masses()?))
         };
         cached(&self.space.mean, compute).copied()
+    }
+
+    /// Its remote points.
+    pub fn tail(&self, context: &Context) -> Result<&'a Tail> {
+        cached(&self.space.tail, || Tail::new(self, context))
+    }
+
+    fn is_stored(&self) -> bool {
+        self.geometry.as_lookup().is_some_and(Lookup::is_stored)
     }
 
     /// For each point, the mean of `f` of its distance to a random point.
@@ -101,24 +142,38 @@ impl<'a> View<'a> {
         cached(&self.space.listed_cdf, || InverseCdf::new(self.measure(), None))
     }
 
-    /// Draws along the [canonical order](ordering), if the space is small enough to have one.
-    /// Spaces may share the numbers that they feed to it.
+    /// Draws along the canonical order, if the space is small enough to have one.
     pub fn canonical_cdf(&self, context: &Context) -> Result<Option<&'a InverseCdf>> {
-        let compute = || self.coloured_cdf(Colouring::default(), context);
-        cached(&self.space.canonical_cdf, compute).map(Option::as_ref)
+        Ok(self.canonical(context)?.map(|canonical| &canonical.cdf))
     }
 
-    /// [`canonical_cdf`](Self::canonical_cdf) for points that carry features.
-    pub fn coloured_cdf(
+    /// Whether it has a canonical order that is proved not to depend on the listing.
+    pub fn has_invariant_order(&self, context: &Context) -> Result<bool> {
+        Ok(self.canonical(context)?.is_some_and(|canonical| canonical.is_invariant))
+    }
+
+    fn canonical(&self, context: &Context) -> Result<Option<&'a Canonical>> {
+        let compute = || self.coloured_order(Colouring::default(), context);
+        cached(&self.space.canonical, compute).map(Option::as_ref)
+    }
+
+    /// The canonical order of points that carry features, if the space is small enough.
+    pub fn coloured_order(
         &self,
         colouring: Colouring,
         context: &Context,
-    ) -> Result<Option<InverseCdf>> {
+    ) -> Result<Option<Canonical>> {
         let Some(lookup) = self.geometry.as_lookup().filter(|lookup| lookup.can_order()) else {
             return Ok(None);
         };
-        let sequence = ordering::canonical(self, lookup, colouring, context)?;
-        InverseCdf::new(self.measure(), Some(sequence)).map(Some)
+        let Order { points, is_invariant } = ordering::canonical(self, lookup, colouring, context)?;
+        Ok(Some(Canonical { cdf: InverseCdf::new(self.measure(), Some(points))?, is_invariant }))
+    }
+
+    /// Whether [`cheap_law`](Self::cheap_law) gives a law.
+    pub fn has_cheap_law(&self, context: &Context) -> Result<bool> {
+        let is_short = self.measure().support_len() <= LISTED_LAW_LIMIT;
+        Ok((is_short && self.geometry.as_lookup().is_some()) || self.histogram(context)?.is_some())
     }
 
     /// The exact law of the distance between two independent points, if it is cheap.
@@ -126,7 +181,7 @@ impl<'a> View<'a> {
         if let Some(histogram) = self.histogram(context)? {
             return Ok(Some(Cow::Borrowed(histogram)));
         }
-        if self.geometry.as_lookup().is_none() || self.measure().support_len() > LISTED_LAW_LIMIT {
+        if !self.has_cheap_law(context)? {
             return Ok(None);
         }
         let (support, measure) = (self.measure().support()?, self.measure());
@@ -153,18 +208,6 @@ impl<'a> View<'a> {
     }
 }
 
-fn average(values: &[f64], masses: &[f64], f: impl Fn(f64) -> f64) -> f64 {
-    weighted_sum(values, masses, f) / masses.iter().sum::<f64>()
-}
-
-/// Σ mass · f(value), in eight independent sums so that it vectorises.
-fn weighted_sum(values: &[f64], masses: &[f64], f: impl Fn(f64) -> f64) -> f64 {
-    let ((values, last_values), (masses, last_masses)) =
-        (values.as_chunks::<8>(), masses.as_chunks::<8>());
-    let mut sums = [0.0; 8];
-    for (values, masses) in values.iter().zip(masses) {
-        sums = std::array::from_fn(|lane| sums[lane] + masses[lane] * f(values[lane]));
-    }
-    let rest = last_values.iter().zip(last_masses).map(|(&value, mass)| mass * f(value));
-    sums.into_iter().chain(rest).sum()
+fn average(values: &[f64], masses: &[f64]) -> f64 {
+    weighted_sum(values, masses, |value| value) / masses.iter().sum::<f64>()
 }

@@ -10,6 +10,7 @@ use crate::Result;
 use crate::error::ensure;
 use crate::kernels::Level;
 use crate::kernels::transport::cost_row;
+use crate::law::is_residue;
 use crate::runtime::{Context, memory};
 
 const WHAT: &str = "the transport costs";
@@ -19,6 +20,20 @@ const LIMIT: usize = 1 << 28;
 
 /// The rough speed of `cost_row`, which only decides how many threads it gets.
 const TERMS_PER_NANOSECOND: f64 = 3.0;
+
+/// The cost of a `plan` between rows and columns of these `masses`, and its dearest cell. Flows that
+/// are only rounding are left out.
+pub fn plan_cost(plan: &[f64], costs: &[f64], [rows, columns]: [&[f64]; 2]) -> (f64, f64) {
+    let (mut total, mut dearest) = (0.0, 0.0_f64);
+    for (cell, (&flow, &cost)) in plan.iter().zip(costs).enumerate() {
+        let whole = || rows[cell / columns.len()].min(columns[cell % columns.len()]);
+        if flow > 0.0 && !is_residue(flow, whole()) {
+            total += flow * cost;
+            dearest = dearest.max(cost);
+        }
+    }
+    (total, dearest)
+}
 
 /// The mean of |x − y|ᵖ for each of `xs` (rows) and `ys` (columns), which have `len` entries each.
 pub fn costs(xs: &[f64], ys: &[f64], len: usize, p: f64, context: &Context) -> Result<Vec<f64>> {

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -17,25 +16,10 @@ from scipy.spatial.distance import squareform
 
 import dmw
 from dmw import Full, Fused, Profile, Sliced
-from dmw.cli import main
 from dmw.cli.output import as_cell
-from tests.examples import cloud, neuron_files
+from tests.examples import cloud
 
 matplotlib.use("agg")
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    """Runs a command beside the folders ``small`` and ``large``, of five neurons each."""
-    monkeypatch.chdir(tmp_path)
-    neuron_files(Path("small"), 5)
-    neuron_files(Path("large"), 5, step=9)
-
-    def run(line, status=0):
-        assert main(shlex.split(line)) == status
-        return capsys.readouterr()
-
-    return run
 
 
 def files(folder):

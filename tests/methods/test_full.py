@@ -42,6 +42,30 @@ def test_exact_transport_matches_scipy(pair, p):
     assert dmw.cdist(pair[:1], pair, method).tolist() == [[0, found]]
 
 
+@pytest.mark.parametrize("p", [4, 8, 16])
+@pytest.mark.parametrize("masses", [None, [1, 2, 3, 0.1, 0.7, 1 / 3]])
+@pytest.mark.parametrize("n_samples", [200, 1000, "all"])
+@pytest.mark.parametrize("order", [2, 3, 4])
+def test_costs_that_span_many_magnitudes(rng, order, n_samples, masses, p):
+    """Moving each vector to its own multiple is optimal, and costs 1e-48 of the other moves."""
+    points, listing = rng.random((6, 2)), rng.permutation(6)
+    x = Space.from_points(points, measure=masses)
+    y = Space.from_points(points[listing] * 1.001, measure=x.measure[listing])
+    method = Full(order, p=p, n_samples=n_samples)
+    vectors = method.sample(x, order)
+    weights = reference.population(x, order)[1] if n_samples == "all" else None
+    expected = 0.001 * np.average((vectors**p).mean(axis=1), weights=weights) ** (1 / p)
+    assert dmw.distance(x, y, method) == pytest.approx(expected, rel=1e-3)
+    assert dmw.distance(x, y, Sliced(order, p=p, n_samples="all", n_quantiles=None)) < 0.01
+
+
+def test_a_shortlist_gives_way_where_it_cannot_see_the_least_cost(rng):
+    points, method = rng.random((300, 2)), Full(p=4, n_samples=300)
+    x, y = Space.from_points(points), Space.from_points(points * 1.0001)
+    expected = 1e-4 * (method.sample(x, 4) ** 4).mean() ** (1 / 4)
+    assert dmw.distance(x, y, method) == pytest.approx(expected, rel=1e-3)
+
+
 def test_a_poor_shortlist_is_grown_until_it_is_optimal(monkeypatch):
     shortlist, expected = dmw._core.shortlist, dmw.distance(*PAIRS[0], Full(n_samples=300))
 

@@ -135,7 +135,7 @@ def test_alpha_mixes_structure_and_features(alpha):
 
 @pytest.mark.parametrize("size", [20, 300])
 @pytest.mark.parametrize("is_weighed", [False, True])
-@pytest.mark.parametrize("scale", [None, (1, 2)])
+@pytest.mark.parametrize("scale", [(), (1, 2)])
 def test_the_listing_does_not_matter(rng, size, is_weighed, scale):
     for shape in nx.cycle_graph(size), nx.star_graph(size - 1), molecule(size, 3):
         graph, copy = nx.Graph(shape.edges), nx.Graph()
@@ -215,9 +215,12 @@ def test_attribute_scale_is_the_standard_deviation_with_spaces_weighed_alike():
     )
 
 
-def test_attributes_are_left_out_without_a_scale():
+def test_attributes_are_left_out_only_when_asked():
+    spaces = molecules(4, attributes="place")
+    with pytest.raises(ValueError, match=r"=dmw.attribute_scale\(spaces\).*attribute_scale=\(\)"):
+        dmw.pdist(spaces, Fused())
     assert_array_equal(
-        dmw.pdist(molecules(4, attributes="place"), Fused()), dmw.pdist(molecules(4), Fused())
+        dmw.pdist(spaces, Fused(attribute_scale=())), dmw.pdist(molecules(4), Fused())
     )
 
 
@@ -273,12 +276,14 @@ PLAIN, LABELLED = nx.path_graph(3), path("ABC")
         ),
         (lambda: dmw.pdist({"a": wide(2), "b": wide(3)}, Fused()), r"\['b'\] has .* 3 attributes"),
         (
-            lambda: dmw.cdist(*([wide(n, labels=[0, 0])] for n in (1, 2)), Fused()),
+            lambda: dmw.cdist(
+                *([wide(n, labels=[0, 0])] for n in (1, 2)), Fused(attribute_scale=())
+            ),
             "xs has .* 1 attribute;",
         ),
         (lambda: dmw.DMWEmbedding(Fused()).fit([LABELLED]).transform([PLAIN]), "X has no labels"),
         (lambda: dmw.attribute_scale([wide(2), wide(3)]), r"spaces\[1\] has .* 3 attributes"),
-        (lambda: dmw.sketch([wide(2)], Fused()), r"spaces\[0\] has attributes but no labels"),
+        (lambda: dmw.sketch([wide(2)], Fused()), r"spaces\[0\] has attributes, but"),
         (lambda: dmw.sketch([wide(2)], Fused(attribute_scale=1)), "attribute_scale is for 1"),
         (lambda: dmw.sketch([LABELLED], Fused(attribute_scale=1)), "no attributes"),
         (lambda: dmw.sketch([wide(1, 1e8)], Fused(attribute_scale=1)), "subtract one offset"),

@@ -152,14 +152,6 @@ def test_a_bad_k_is_refused(k, message):
         dmw.nearest([cloud(3)], [cloud(4), cloud(5)], k)
 
 
-def test_sketches_of_files_that_were_read_differently_draw_a_warning(tmp_path):
-    paths = neuron_files(tmp_path, 2)
-    straight, along = dmw.sketch(paths), dmw.sketch(paths, read_options={"metric": "geodesic"})
-    for mix in lambda: dmw.cdist(straight, along), lambda: Sketches.concatenate([straight, along]):
-        with pytest.warns(UserWarning, match="metric='geodesic', but others with the default"):
-            mix()
-
-
 @pytest.mark.parametrize("error", [StopIteration, SystemExit])
 def test_nothing_that_an_oracle_raises_is_lost(tmp_path, error):
     def fail(i, j):

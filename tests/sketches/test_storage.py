@@ -5,11 +5,13 @@ import struct
 import zlib
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import dmw
+from benches import inputs
 from dmw import Fused, Profile, Sketches, Sliced, Space
 from tests.examples import assert_same_bits, cloud
 
@@ -42,6 +44,18 @@ def fixed_spaces():
     }
 
 
+def pooled_spaces():
+    """A cubic grid, whose tuples come from pools."""
+    return {"grid": Space.from_edges(inputs.lattice(22, 22, 22))}
+
+
+def disconnected_graphs():
+    return {
+        "two paths": nx.disjoint_union(nx.path_graph(9), nx.path_graph(4)),
+        "ring and dust": nx.disjoint_union(nx.cycle_graph(5000), nx.empty_graph(900)),
+    }
+
+
 @pytest.mark.parametrize("name", VERSION_1)
 def test_version_1_files_open_and_match_new_sketches(name):
     saved = dmw.load(DATA / f"v1-{name}.dmw")
@@ -50,6 +64,54 @@ def test_version_1_files_open_and_match_new_sketches(name):
     assert_array_equal(saved.is_invariant, fresh.is_invariant)
     distances = dmw.cdist(saved, fresh)
     assert_allclose(distances, dmw.cdist(fresh, fresh), atol=1e-6 * distances.max())
+
+
+def test_a_pooled_version_1_file_is_within_noise_of_a_new_sketch():
+    saved = dmw.load(DATA / "v1-pooled.dmw")
+    ((_, grid),) = pooled_spaces().items()
+    assert dmw.cdist([grid], saved) < 2 * dmw.compare(grid, grid, saved.method).noise_floor
+
+
+@pytest.mark.parametrize("is_saved_again", [False, True])
+def test_version_1_files_were_made_with_far(tmp_path, is_saved_again):
+    saved, graphs = dmw.load(DATA / "v1-disconnected.dmw"), list(disconnected_graphs().values())
+    if is_saved_again:
+        saved.save(tmp_path / "again")
+        saved = dmw.load(tmp_path / "again")
+    far = [Space.from_graph(graph, disconnected="far") for graph in graphs]
+    found = dmw.cdist(graphs, saved)
+    assert_array_equal(found, dmw.cdist(far, saved))
+    for distance, space in zip(found.diagonal(), far, strict=True):
+        assert distance < 2 * dmw.compare(space, space, saved.method).noise_floor
+    for other in [Space.from_graph(graphs[0])], dmw.sketch(graphs, saved.method):
+        with pytest.raises(ValueError, match="differently.*disconnected="):
+            dmw.cdist(other, saved)
+    assert dmw.cdist(dmw.sketch([nx.path_graph(9)], saved.method), saved).all()
+
+
+def test_files_are_read_as_those_of_a_version_1_library_were(tmp_path):
+    (tmp_path / "roads.csv").write_text("source,target,km\na,b,1\nb,c,2\nd,e,4\n")
+    assert dmw.cdist([tmp_path / "roads.csv"], dmw.load(DATA / "v1-files.dmw")) < 1e-6
+
+
+def test_a_version_1_file_that_left_attributes_out_still_does():
+    saved = dmw.load(DATA / "v1-without-attributes.dmw")
+    other = Space.from_edges([(0, 1), (1, 2)], labels=list("CNO"), attributes=[9, 9, 0])
+    assert saved.method.attribute_scale == ()
+    assert dmw.cdist([other], saved) < 1e-6
+
+
+def test_each_row_keeps_the_version_of_its_sampler(tmp_path):
+    def saved_header(sketches):
+        sketches.save(tmp_path / "a")
+        data = (tmp_path / "a").read_bytes()
+        return json.loads(data[24 : 24 + int.from_bytes(data[16:24], "little")])
+
+    old = dmw.load(DATA / "v1-sliced.dmw")
+    assert saved_header(old)["sampler_version"] == 1
+    mixed = Sketches.concatenate([old, dmw.sketch([cloud(9)], old.method)])
+    assert saved_header(mixed)["sampler_version"] == 2
+    assert saved_header(dmw.load(tmp_path / "a")[:3])["sampler_version"] == 1
 
 
 @pytest.mark.parametrize("mmap", [False, True])
@@ -109,8 +171,8 @@ def test_any_damage_is_noticed(tmp_path):
 @pytest.mark.parametrize(
     ("version", "old", "new", "message"),
     [
-        (2, b"", b"", "format version 2.*upgrade dmw"),
-        (1, b'"sampler_version": 1', b'"sampler_version": 2', "sampler version 2.*upgrade dmw"),
+        (3, b"", b"", "format version 3.*upgrade dmw"),
+        (1, b'"sampler_version": 1', b'"sampler_version": 3', "sampler version 3.*upgrade dmw"),
         (1, b'"seed": 0', b'"seed": 1', "directions"),
         (1, b'"blocks": 9', b'"blocks": 8', "blocks"),
         (1, b'"is_invariant": [3]', b'"is_invariant": [2]', "sizes"),

@@ -33,7 +33,7 @@ def test_distances_and_diameter_match_scipy(rng, shape, is_weighted):
     if is_weighted:
         edges = edges[(edges < 2100).all(axis=1)] if shape == "small world" else edges
     lengths = rng.integers(1, 6, len(edges)) / 10 if is_weighted else None
-    space = Space.from_edges(edges, lengths=lengths, n_nodes=edges.max() + 1)
+    space = Space.from_edges(edges, lengths=lengths, n_nodes=edges.max() + 1, disconnected="far")
     adjacency = inputs.adjacency(edges, lengths)
     truth = dijkstra(adjacency)
     truth[np.isinf(truth)] = (

@@ -55,7 +55,7 @@ def test_distances_and_similarities_have_one_tolerance_for_asymmetry(build):
         build([[0, 1], [1 + 3e-5, 0]])
 
 
-@pytest.mark.parametrize("top", [0, 3, 255, 256, 65535, 65536])
+@pytest.mark.parametrize("top", [0, 3, 254, 255, 256, 65534, 65535, 65536])
 def test_whole_distances_are_kept_exactly(top):
     condensed = 0.3 * np.array([min(top, 1), top, top])
     assert_array_equal(Space.from_distances(condensed).distance_matrix(), squareform(condensed))
@@ -136,9 +136,43 @@ def test_equal_weights_mean_hops_unless_asked_for():
     assert Space.from_graph(graph, weight=True).diameter == 7.5
 
 
+@pytest.mark.parametrize("name", ["length", "distance", "Length"])
+@pytest.mark.parametrize(
+    "convert", [nx.Graph, nx.MultiGraph, igraph.Graph.from_networkx, rustworkx.networkx_converter]
+)
+def test_a_length_that_varies_is_not_ignored(name, convert):
+    graph = convert(nx.Graph([(0, 1, {name: 2}), (1, 2, {name: 5})]))
+    with pytest.raises(ValueError, match=f"weight=None.*weight='{name}'"):
+        dmw.distance(graph, graph)
+    assert Space.from_graph(graph, weight=name).diameter == 7
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [nx.DiGraph, nx.MultiDiGraph, igraph.Graph.from_networkx, rustworkx.networkx_converter],
+)
+@pytest.mark.parametrize("lengths", [(1, 9), (9, 1)])
+def test_the_advice_for_a_directed_graph_keeps_the_shorter_arc(convert, lengths):
+    graph = convert(nx.DiGraph([(0, 1, {"weight": lengths[0]}), (1, 0, {"weight": lengths[1]})]))
+    with pytest.raises(ValueError, match="undirected=True [a-z ]*$"):
+        Space.from_graph(graph, weight=True)
+    assert Space.from_graph(graph, weight=True, undirected=True).diameter == 1
+
+
+def test_zeros_must_not_contradict_the_other_distances(rng):
+    adjacency = sparse.csr_array(nx.to_numpy_array(nx.path_graph(5)))
+    with pytest.raises(TypeError, match="Space.from_graph$"):
+        Space.from_distances(adjacency)
+    for form in np.asarray, squareform:
+        with pytest.raises(ValueError, match=r"distances\[0, 2\] is 0.*no edge"):
+            Space.from_distances(form(adjacency.toarray()))
+    coarse = pdist(rng.random((200, 2)) * 20).round()
+    assert_array_equal(Space.from_distances(coarse).distance_matrix(), squareform(coarse))
+
+
 def test_a_stored_zero_is_an_edge_only_as_a_length():
     matrix = sparse.coo_array(([0.0, 1.0], ([0, 1], [1, 2])), (3, 3))
-    assert Space.from_graph(matrix).distances(0, 1) == 2
+    assert Space.from_graph(matrix).distances(0, 1) == 3
     assert Space.from_graph(matrix, weight=True).distances(0, 1) == 0
 
 
@@ -194,9 +228,10 @@ def test_a_rustworkx_graph_may_have_holes():
 
 def test_far_is_the_largest_distance_plus_the_longest_spanning_edge():
     edges, lengths = [[0, 1], [1, 2], [0, 2], [3, 4]], [2, 3, 4.5, 1]
-    assert Space.from_edges(edges, lengths=lengths).distances(0, 3) == 4.5 + 3
-    assert Space.from_edges(edges).diameter == 2
-    assert Space.from_edges([], n_nodes=3).distances(0, [0, 1]).tolist() == [0, 2]
+    far = partial(Space.from_edges, disconnected="far")
+    assert far(edges, lengths=lengths).distances(0, 3) == 4.5 + 3
+    assert far(edges).diameter == 2
+    assert far([], n_nodes=3).distances(0, [0, 1]).tolist() == [0, 2]
     with pytest.raises(ValueError, match="2 components has 3 of the 5 nodes"):
         Space.from_edges(edges, disconnected="raise")
 

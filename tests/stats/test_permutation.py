@@ -112,6 +112,7 @@ def test_a_real_difference_is_found_between_sketches_and_graphs():
     ("options", "message"),
     [
         ({"groups": "aab"}, "3 values for 4 spaces"),
+        ({"groups": "abcd"}, "every group has only one space"),
         ({"groups": "aaaa"}, "nothing to test"),
         ({"groups": [1, np.nan, 2, 2]}, r"groups\[1\] is nan"),
         ({"groups": "aabb", "strata": "xxyy"}, "within any stratum"),

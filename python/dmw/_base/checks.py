@@ -81,9 +81,11 @@ def array(name: str, values: Any) -> NDArray[Any]:
     if isinstance(values, np.ma.MaskedArray) and values.mask.any():
         raise ValueError(f"{name} has masked entries; fill or drop them first")
     if hasattr(values, "tocoo"):
-        raise TypeError(
-            f"{name} is a sparse matrix; use .toarray(), or Space.from_graph for a graph"
+        # In a matrix of distances, a missing entry is not a distance of 0.
+        dense = (
+            "" if name == "distances" else ", or use .toarray() if its missing entries are zeros"
         )
+        raise TypeError(f"{name} is a sparse matrix; give a graph to Space.from_graph{dense}")
     try:
         return np.asarray(values)
     except ValueError as error:

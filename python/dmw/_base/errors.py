@@ -13,6 +13,15 @@ class Fix(NamedTuple):
     when: str
 
 
+class Computed(NamedTuple):
+    """The value of an option that some Python code computes. The command line calls it auto."""
+
+    code: str
+
+    def __repr__(self) -> str:
+        return self.code
+
+
 def fix(when: str = "", /, **options: object) -> Fix:
     """A suggestion. The value ``...`` stands for one that only the user knows."""
     return Fix(options, when)

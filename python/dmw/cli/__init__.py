@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import sys
 import warnings
@@ -13,7 +14,12 @@ from dmw.cli import commands, flags, output
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
     options = flags.parser().parse_args(arguments)
+    # Python makes a stream that was closed at the start None.
+    is_closed = sys.stdout is None
+    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
     try:
+        if is_closed and not options.output:
+            raise OSError("standard output is closed, so there is nowhere to write the result")
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: output.note(f"warning: {message}")
             getattr(commands, options.command)(options)
@@ -22,9 +28,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
         output.note("interrupted")
         return 130
     except BrokenPipeError:  # The reader has had enough, as `head` does.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
         return 141
     except (ValueError, TypeError, OSError, ImportError, MemoryError) as error:
         output.note(f"error: {flags.as_flags(error)}")
+        try:
+            sys.stdout.flush()
+        except OSError:
+            _discard_output()
         return 1
     return 0
+
+
+def _discard_output() -> None:
+    """Keep Python from failing again when it flushes stdout at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

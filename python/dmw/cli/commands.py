@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import shlex
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +14,10 @@ import numpy as np
 import dmw
 from dmw._base import arrays, checks
 from dmw._base.files import replacing
-from dmw.cli import inputs, output
+from dmw.cli import output
+from dmw.cli.inputs import Group, Inputs
 from dmw.sketches import storage
+from dmw.sketches.arguments import Prepared
 from dmw.sketches.sketches import Sketches
 
 _IMAGES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
@@ -21,13 +25,13 @@ _IMAGES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
 
 def compare(options: Namespace) -> None:
     _prepare_plot(options)
-    entries = inputs.expand(options.inputs, options)
-    if len(entries) != 2:
-        raise ValueError(f"compare takes two files, not {len(entries)}; dmw matrix takes more")
-    method = inputs.method_for(options, entries)
-    x, y = inputs.spaces(entries, options)
+    inputs = Inputs(options, *([name] for name in options.inputs))
+    count = sum(len(group.saved) + len(group.items) for group in inputs.groups)
+    if count != 2:
+        raise ValueError(f"compare takes two files, not {count}; dmw matrix takes more")
+    pair = inputs.spaces(inputs.groups[0]) + inputs.spaces(inputs.groups[1])
+    (x, y), (first, second), method = pair.items, pair.titles, inputs.method
     result = dmw.compare(x, y, method, **_effort(options))
-    (first, _), (second, _) = entries
     if options.plot:
         _save(result.plot((Path(first).name, Path(second).name)), options.plot)
     low, high = result.confidence_interval(0.95)
@@ -35,13 +39,14 @@ def compare(options: Namespace) -> None:
         names = "distance", "standard_error", "noise_floor", "by_order", "noise_by_order"
         found = {name: getattr(result, name) for name in names}
         extras = {"confidence_interval": [low, high], "method": repr(method)}
+        extras["spaces"] = [space._metric.facts() for space in (x, y)]
         return output.write_json({"names": [first, second], **found, **extras})
     verdict = "is above it" if result.distance > result.noise_floor else "may be only noise"
     floor = f"{result.noise_floor:.4g} (the distance {verdict})" if result.noise_floor else "0"
     return output.write_table(
         [
-            ("A", f"{first} ({len(x):,} points)"),
-            ("B", f"{second} ({len(y):,} points)"),
+            ("A", f"{first} ({x._metric})"),
+            ("B", f"{second} ({y._metric})"),
             ("distance", f"{result.distance:.4g}"),
             ("95% interval", f"{low:.4g} to {high:.4g}"),
             ("noise floor", floor),
@@ -51,12 +56,22 @@ def compare(options: Namespace) -> None:
 
 def sketch(options: Namespace) -> None:
     out = Path(options.output)
-    output.require_writable(options.output)
+    output.check_output(options.output)
     if out.is_file() and out.stat().st_size and not storage.is_saved(out):
         raise ValueError(f"{out} exists and does not hold sketches; write to another file")
-    entries = inputs.expand(options.inputs, options)
-    found = inputs.sketches(entries, inputs.method_for(options, entries), options)
-    found.save(out)
+    inputs, parts = Inputs(options, options.inputs), []
+    (group,), partial = inputs.groups, out.with_name(f"{out.stem}.partial.dmw")
+    try:
+        for part in inputs.sketch_files(group):
+            parts.append(part)
+        found = inputs.joined(group, parts)
+        found.save(out)
+    except BaseException:
+        if out.is_file() or not out.exists():
+            _keep_finished(inputs, group, parts, partial, options)
+        raise
+    if str(partial) in group.saved:
+        partial.unlink()
     if options.json:
         skipped = {str(name): reason for name, reason in found.skipped.items()}
         output.write_json({"output": options.output, "count": len(found), "skipped": skipped})
@@ -64,11 +79,27 @@ def sketch(options: Namespace) -> None:
         print(output.printable(f"{len(found):,} sketches saved to {out}"))
 
 
+def _keep_finished(
+    inputs: Inputs, group: Group, parts: list[Sketches], path: Path, options: Namespace
+) -> None:
+    """Save what a failed ``dmw sketch`` had finished, and say how to go on from there."""
+    if not sum(map(len, parts)) or (path.exists() and not storage.is_saved(path)):
+        return
+    with suppress(OSError, ValueError, MemoryError):  # The first error is the one to report.
+        found = inputs.joined(group, parts)
+        found.save(path)
+        others = [name for name in options.inputs if str(Path(name)) not in group.saved]
+        command = shlex.join(["dmw", "sketch", str(path), *others, "-o", options.output])
+        output.note(
+            f"{len(found):,} finished sketches are kept in {path}; to resume, run: {command}"
+        )
+
+
 def matrix(options: Namespace) -> None:
-    output.require_writable(options.output, ".csv", ".json", ".npy")
-    entries = inputs.expand(options.inputs, options)
-    method = inputs.method_for(options, entries)
-    items, names = inputs.ready(entries, method, options)
+    output.check_output(options.output, ".csv", ".json", ".npy")
+    inputs = Inputs(options, options.inputs)
+    items, method = inputs.prepared(inputs.groups[0]), inputs.method
+    names = list(map(str, items.names or ()))
     square = arrays.square(dmw.pdist(items, method, **_effort(options)), len(names))
     if (options.output or "").lower().endswith(".npy"):
         with replacing(options.output) as file:
@@ -87,12 +118,12 @@ def matrix(options: Namespace) -> None:
 
 
 def nearest(options: Namespace) -> None:
-    output.require_writable(options.output, ".csv", ".json")
-    entries = inputs.expand(options.inputs, options)
-    others = inputs.expand(options.collection or (), options)
-    method = inputs.method_for(options, entries + others)
-    queries, names = inputs.ready(entries, method, options)
-    collection, known = inputs.ready(others, method, options) if others else (queries, names)
+    output.check_output(options.output, ".csv", ".json")
+    others = options.collection
+    inputs = Inputs(options, options.inputs, others or ())
+    queries, method = inputs.prepared(inputs.groups[0]), inputs.method
+    collection = inputs.prepared(inputs.groups[1]) if others else queries
+    names, known = (list(map(str, items.names or ())) for items in (queries, collection))
     available = len(known) if others else len(known) - 1
     if not available:
         raise ValueError("there is one input and nothing to search; name a collection with --in")
@@ -119,15 +150,15 @@ def nearest(options: Namespace) -> None:
 
 def test(options: Namespace) -> None:
     _prepare_plot(options)
-    groups = [inputs.expand([name], options) for name in options.inputs]
-    entries = [entry for group in groups for entry in group]
-    method = inputs.method_for(options, entries)
-    pooled: Any
-    if any(isinstance(thing, Sketches) for _, thing in entries):
-        parts = [inputs.sketches(group, method, options) for group in groups]
-        pooled, sizes = Sketches.concatenate(parts), list(map(len, parts))
+    inputs = Inputs(options, *([name] for name in options.inputs))
+    method = inputs.method
+    pooled: Prepared
+    if any(group.saved for group in inputs.groups):
+        parts = [inputs.joined(group, list(inputs.sketch_files(group))) for group in inputs.groups]
+        sizes, pooled = list(map(len, parts)), Sketches.concatenate(parts)
     else:
-        pooled, sizes = inputs.spaces(entries, options), list(map(len, groups))
+        spaces = list(map(inputs.spaces, inputs.groups))
+        sizes, pooled = list(map(len, spaces)), sum(spaces[1:], spaces[0])
     if len(sizes) < 2 or max(sizes) < 2:
         raise ValueError("test takes two or more groups, each a folder or a quoted pattern")
     numbers = np.repeat(np.arange(len(sizes)), sizes)
@@ -174,7 +205,7 @@ def _report(
 
 def _prepare_plot(options: Namespace) -> None:
     if options.plot:
-        output.require_writable(options.plot, *_IMAGES)
+        output.check_output(options.plot, *_IMAGES)
         checks.extra("matplotlib", "plot", "plots need matplotlib").use("agg")
 
 

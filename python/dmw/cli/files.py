@@ -22,7 +22,7 @@ FLAGS = {
     "transform": "for strengths: inverse, neglog or correlation",
     "metric": "euclidean, geodesic, cityblock, chebyshev, angular or haversine",
     "measure": "degree, area, length, a column, or 'none' for equal masses",
-    "disconnected": "far, largest or raise",
+    "disconnected": "apart, far, largest, raise, or the distance of pairs that no path joins",
     "labels": "the column or attribute of labels",
     "attributes": "the node attributes, as in x,y",
     "header": "whether a table has a header: true or false",

@@ -7,7 +7,7 @@ import shlex
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from dmw._base.errors import OptionError
+from dmw._base.errors import Computed, OptionError
 from dmw._core import __version__
 from dmw.cli import files
 from dmw.methods import METHODS, Method
@@ -70,28 +70,34 @@ def parser() -> argparse.ArgumentParser:
     return top
 
 
-def method_of(options: argparse.Namespace, saved: Method) -> Method:
-    """The method that the flags ask for. Without ``--method`` they adjust ``saved``."""
+def method_of(options: argparse.Namespace, saved: Method) -> tuple[Method, bool]:
+    """The method that the flags ask for, and whether it is to learn a parameter from the inputs.
+
+    Without ``--method`` the flags adjust ``saved``.
+    """
     given = _given(options, _METHOD_FLAGS)
     is_same = options.method in (None, type(saved).__name__.lower())
     base: Method = saved if is_same else _METHODS[options.method]()
     # A flag sets the method's own parameter, or else that of an inner method.
-    params = {}
+    params, learnable = {}, type(base)()._unfitted
     for flag, value in given.items():
         names = [name for name in base.get_params() if name.rpartition("__")[2] == flag]
         if not names:
             raise ValueError(
                 f"{_flag(flag)} does not apply to --method {type(base).__name__.lower()}"
             )
+        # For a parameter that can be learnt, "none" is to go without, and "auto" leaves it open.
+        if flag in learnable and value in (None, "auto"):
+            value = () if value is None else None
         params[names[0]] = value
-    return base._with_params(params)
+    return base._with_params(params), any(given.get(flag) == "auto" for flag in learnable)
 
 
 def read_options(options: argparse.Namespace) -> dict[str, Any]:
     return _given(options, files.FLAGS)
 
 
-def as_flags(error: Exception | str) -> str:
+def as_flags(error: BaseException | str) -> str:
     """An error's message, with the library's keywords spelled as flags."""
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
@@ -104,8 +110,10 @@ def as_flag(name: str, value: object) -> str:
     """An option as it is typed in a shell."""
     if value is ...:
         return _flag(name)
-    if isinstance(value, tuple | list):
-        text = ",".join(map(str, value))
+    if isinstance(value, Computed):
+        text = "auto"
+    elif isinstance(value, tuple | list):
+        text = ",".join(map(str, value)) or "none"
     elif value is None or isinstance(value, bool):
         text = str(value).lower()
     else:

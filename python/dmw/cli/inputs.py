@@ -4,93 +4,201 @@ from __future__ import annotations
 
 import os
 from argparse import Namespace
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from hashlib import blake2b
 from pathlib import Path
-from typing import Any
+
+import numpy as np
 
 from dmw._base.run import Run
 from dmw.cli import files, flags, output
 from dmw.methods import Method
-from dmw.readers import read
 from dmw.sketches import storage
+from dmw.sketches.arguments import Prepared
+from dmw.sketches.collection import Collection
+from dmw.sketches.provenance import Provenance
 from dmw.sketches.sketches import Sketches, common_method, load
 from dmw.sketches.sketching import Sketcher
 from dmw.spaces import Space
 
-# A name with its path or its space, or the name of a file with the sketches that it holds.
-Entry = tuple[str, Path | Space | Sketches]
+# The spaces of a data set that are sketched at a time, and so the most that Ctrl-C can lose.
+_CHUNK = 1024
 
 
-def expand(names: Sequence[str], options: Namespace) -> list[Entry]:
-    """All that some names stand for. Saved sketches are opened, and other files are not."""
-    entries: list[Entry] = []
-    reading = flags.read_options(options)
-    for path in (path for name in names for path in files.paths(name, reading)):
-        for target in filter(None, (options.output, options.plot)):
-            if Path(target).exists() and path.samefile(target) and not storage.is_saved(path):
+@dataclass
+class Group:
+    """What some names stand for. An input that is repeated counts once."""
+
+    saved: dict[str, Sketches] = field(default_factory=dict)
+    items: dict[str, Path | Space] = field(default_factory=dict)  # Files, and members of data sets.
+    order: list[Hashable] = field(default_factory=list)  # The names of all of those rows, as given.
+
+
+class Inputs:
+    """The groups of inputs of one command. Saved sketches bring their method and their flags."""
+
+    def __init__(self, options: Namespace, *groups: Sequence[str]) -> None:
+        self._options, given = options, flags.read_options(options)
+        paths = [[path for name in names for path in files.paths(name, given)] for names in groups]
+        self._saved: dict[Path, Sketches] = {}
+        for path in dict.fromkeys(path for group in paths for path in group):
+            self._check(path)
+            if path.suffix.lower() == ".dmw" or _is_saved(path):
+                self._saved[path] = _named(path, load(path))
+
+        self._provenance = Provenance()
+        for sketches in self._saved.values():
+            self._provenance.require_like(sketches._provenance)
+            self._provenance = self._provenance.merged(sketches._provenance)
+        self._provenance.require_flags(given)
+        self._reading = {**(self._provenance.read_options or {}), **given}
+        self.groups = list(map(self._group, paths))
+        self.method = self._method()
+
+    def spaces(self, group: Group) -> Collection:
+        """All the spaces of a group at once."""
+        if group.saved:
+            raise ValueError(
+                f"{next(iter(group.saved))} holds sketches, but this needs the files themselves"
+            )
+        with Run(self._options.workers, progress=False):
+            return _collection(group.items).built(self._reading, self._provenance.rule)
+
+    def prepared(self, group: Group) -> Prepared:
+        """Sketches if the method has any, or else spaces."""
+        if self.method._has_sketch:
+            return self.joined(group, list(self.sketch_files(group)))
+        if self._options.skip_failing:
+            raise ValueError("--skip-failing needs a method that has sketches")
+        return self.spaces(group)
+
+    def sketch_files(self, group: Group) -> Iterator[Sketches]:
+        """The sketches of a group's files as they are finished, but for those already saved."""
+        saved = {
+            _identity(name): stamp
+            for part in group.saved.values()
+            for name, stamp in zip(part._keys, part._rows.stamps.tolist(), strict=True)
+        }
+        stamps = {name: _stamp(item) for name, item in group.items.items()}
+        items = {
+            name: item
+            for name, item in group.items.items()
+            if not stamps[name] or stamps[name] != saved.get(_identity(name))
+        }
+        sketcher, collection, whole = self._sketcher(), _collection(items), self._provenance
+        with Run(self._options.workers, self._options.progress) as run:
+            for chunk in run.over(
+                [collection] if collection.has_paths else collection.split(_CHUNK)
+            ):
+                for part in sketcher.parts(chunk, "inputs", run):
+                    if not sketcher.skips:  # A file of another sort is refused at once.
+                        whole = whole.merged(part._provenance)
+                    own = np.array([stamps[str(name)] for name in part._keys], np.uint64)
+                    yield part._with(rows=replace(part._rows, stamps=own))
+
+    def joined(self, group: Group, parts: Sequence[Sketches]) -> Sketches:
+        """A group's saved sketches and new ``parts``, which replace saved rows of their files."""
+        found = list(group.saved.values())
+        if parts:
+            new = self._sketcher().joined(parts, self._provenance.features)
+            for reason in new._skipped.values():
+                output.note(f"skipped {flags.as_flags(reason)}")
+            self._provenance.require_like(new._provenance)
+            replaced = set(map(_identity, new._keys))
+            found = [_without(part, replaced) for part in found] + [new]
+        whole = Sketches._joined(self.method._sketching(), found)
+        if not len(whole):
+            raise ValueError("no input is left to compare")
+        if not (group.saved and group.items):
+            return whole
+        places = {_identity(name): place for place, name in reversed(list(enumerate(group.order)))}
+        order = sorted(range(len(whole)), key=lambda row: places[_identity(whole._keys[row])])
+        return whole[order]._with(skipped=whole._skipped)
+
+    def _sketcher(self) -> Sketcher:
+        return Sketcher(
+            self.method._sketching(),
+            self._reading,
+            self._provenance.rule,
+            self._options.skip_failing,
+        )
+
+    def _check(self, path: Path) -> None:
+        """Fail now, and not after the work is done."""
+        if not self._options.skip_failing:
+            path.stat()
+        for target in filter(None, (self._options.output, self._options.plot)):
+            if (
+                path.exists()
+                and Path(target).exists()
+                and path.samefile(target)
+                and not _is_saved(path)
+            ):
                 raise ValueError(f"{target} is also an input; write to another file")
-        if path.suffix.lower() == ".dmw" or _is_saved(path):
-            entries.append((str(path), load(path)))
-        elif (members := files.members(path, reading)) is not None:
-            entries += members.items()
-        else:
-            entries.append((str(path), path))
-    return entries
 
+    def _group(self, paths: Sequence[Path]) -> Group:
+        group = Group()
+        for path in dict.fromkeys(paths):
+            if path in self._saved:
+                group.saved[str(path)] = self._saved[path]
+                group.order += self._saved[path]._keys
+                continue
+            members = files.members(path, self._reading)
+            items: dict[str, Path | Space] = {str(path): path} if members is None else dict(members)
+            group.items |= items
+            group.order += items
+        return group
 
-def method_for(options: Namespace, entries: Sequence[Entry]) -> Method:
-    """The method of the flags and of any saved sketches, whose read options become the default."""
-    saved = [thing for _, thing in entries if isinstance(thing, Sketches)]
-    methods = [sketches.method for sketches in saved]
-    options.reading = {**(saved[0].read_options if saved else {}), **flags.read_options(options)}
-    return common_method([flags.method_of(options, common_method(methods)), *methods])
-
-
-def spaces(entries: Sequence[Entry], options: Namespace) -> list[Space]:
-    found = []
-    with Run(options.workers, progress=False):
-        for name, thing in entries:
-            if isinstance(thing, Sketches):
-                raise ValueError(
-                    f"{name} holds saved sketches, but this needs the files themselves"
+    def _method(self) -> Method:
+        saved = [sketches.method for sketches in self._saved.values()]
+        method, wants_fit = flags.method_of(self._options, common_method(saved))
+        if wants_fit and saved:
+            method = method._fitted_like(saved[0])
+        elif wants_fit:
+            spaces = self.spaces(
+                Group(
+                    items={
+                        name: item for group in self.groups for name, item in group.items.items()
+                    }
                 )
-            found.append(read(thing, **options.reading) if isinstance(thing, Path) else thing)
-    return found
+            )
+            method = method._fitted(spaces.items, spaces.titles)
+        return common_method([method, *saved])
 
 
-def sketches(entries: Sequence[Entry], method: Method, options: Namespace) -> Sketches:
-    """Every row is named, and an input that is repeated counts once."""
-    parts = []
-    for is_saved, group in groupby(entries, lambda entry: isinstance(entry[1], Sketches)):
-        if is_saved:
-            parts += [_named(name, thing) for name, thing in group if isinstance(thing, Sketches)]
-            continue
-        sketcher = Sketcher(method._sketching(), options.reading, options.skip_failing)
-        with Run(options.workers, options.progress) as run:
-            parts.append(sketcher.all(dict(group), "inputs", run))
-        for reason in parts[-1]._skipped.values():
-            output.note(f"skipped {flags.as_flags(reason)}")
-    found = Sketches.concatenate(parts)
-    if not len(found):
-        raise ValueError("no input is left to compare")
-    return found
+def _collection(items: dict[str, Path | Space]) -> Collection:
+    return Collection(list(items.values()), list(items), list(items), [True] * len(items), True)
 
 
-def ready(entries: Sequence[Entry], method: Method, options: Namespace) -> tuple[Any, list[str]]:
-    """Sketches if the method has any, or else spaces; and their names."""
-    if method._has_sketch:
-        found = sketches(entries, method, options)
-        return found, list(map(str, found.names or ()))
-    if options.skip_failing:
-        raise ValueError("--skip-failing needs a method that has sketches")
-    distinct = dict(entries)
-    return spaces(list(distinct.items()), options), list(distinct)
+def _named(path: Path, saved: Sketches) -> Sketches:
+    names = saved.names or [f"{path}:{number}" for number in range(1, len(saved) + 1)]
+    provenance = saved._provenance.titled(str(path))
+    return saved._with(keys=tuple(names), is_named=True, provenance=provenance)
 
 
-def _named(file: str, saved: Sketches) -> Sketches:
-    names = saved.names or [f"{file}:{number}" for number in range(1, len(saved) + 1)]
-    return saved._with(keys=tuple(names), is_named=True)
+def _without(sketches: Sketches, identities: set[Hashable]) -> Sketches:
+    kept = [_identity(name) not in identities for name in sketches._keys]
+    skipped = {
+        name: why for name, why in sketches._skipped.items() if _identity(name) not in identities
+    }
+    return (sketches if all(kept) else sketches[kept])._with(skipped=skipped)
+
+
+def _identity(name: Hashable) -> Hashable:
+    """What is the same for every way to spell a file's name."""
+    return os.path.abspath(name) if isinstance(name, str | Path) else name  # noqa: PTH100 (no disk access)
+
+
+def _stamp(item: Path | Space) -> int:
+    """A number that changes whenever a file does; 0 for anything else, such as a pipe."""
+    with suppress(OSError):
+        if isinstance(item, Path) and item.is_file():
+            status = item.stat()
+            facts = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+            return int.from_bytes(blake2b(facts.encode(), digest_size=8).digest())
+    return 0
 
 
 def _is_saved(path: Path) -> bool:

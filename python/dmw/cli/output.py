@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from dmw._base.files import replacing
+from dmw._base.files import replacing, require_writable
 
 # What a spreadsheet would take for a formula, a number, a date, a time or a truth value.
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
@@ -40,7 +40,7 @@ def as_cell(name: str) -> str:
     return f"'{name}" if _NOT_TEXT.fullmatch(name) else name
 
 
-def require_writable(path: str | None, *suffixes: str) -> None:
+def check_output(path: str | None, *suffixes: str) -> None:
     """Fail now, and not after the work is done."""
     if path is None:
         return
@@ -48,6 +48,7 @@ def require_writable(path: str | None, *suffixes: str) -> None:
         raise ValueError(f"{path} must end in one of {', '.join(suffixes)}")
     if Path(path).is_dir() or not Path(path).resolve().parent.is_dir():
         raise ValueError(f"{path} must name a file in a folder that exists")
+    require_writable(path)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
@@ -36,6 +36,14 @@ SAMPLING_FLAGS = {
     "n_samples": "the tuples or the points drawn from each space",
     "seed": "fixes the tuples and the directions",
 }
+
+
+class BlindSpot(NamedTuple):
+    """The errors for one space that resampling cannot measure. See ``src/sample/blind_spot.rs``."""
+
+    missed: float
+    inflation: float
+    is_estimated: bool
 
 
 @dataclass(frozen=True)
@@ -113,6 +121,10 @@ class Method(ABC):
     ) -> list[list[float]]:
         """Each term of the distance, for each pair of positions in ``spaces``."""
 
+    @abstractmethod
+    def _blind_spot(self, space: Space, stream: int, oversampling: int, run: Run) -> BlindSpot:
+        """What a sampling with ``oversampling`` times the tuples would be likely to miss."""
+
     @property
     def _has_sketch(self) -> bool:
         """Whether each space has a vector of fixed length. If not, pairs go one by one."""
@@ -127,7 +139,7 @@ class Method(ABC):
 
     @property
     def _lists_every_tuple(self) -> bool:
-        """Whether it draws nothing at random from any space."""
+        """Whether it draws no tuples from any space."""
         return self.get_params(deep=False).get("n_samples") == "all"
 
     @property
@@ -138,6 +150,10 @@ class Method(ABC):
     def _fitted(self, spaces: Sequence[Space], titles: Sequence[str]) -> Self:
         """This method, with those parameters learnt."""
         return self
+
+    def _fitted_like(self, other: Method) -> Self:
+        """This method, with those parameters taken from the method of some ready sketches."""
+        return self._with_params({name: getattr(other, name, None) for name in self._unfitted})
 
 
 @dataclass(frozen=True)
@@ -176,7 +192,7 @@ class SketchingMethod(Method):
         """The sketches of spaces that have passed :meth:`_feature_kind`."""
         core, run.titles = self._compiled, titles
         arrays = core.sketch(on_streams(spaces, streams), run)
-        return Rows(arrays.pop("dense").reshape(-1, sum(core.segments())), **arrays)
+        return Rows.fresh(arrays.pop("dense").reshape(-1, sum(core.segments())), **arrays)
 
     def _terms(
         self,
@@ -195,16 +211,23 @@ class SketchingMethod(Method):
             terms.append(core.terms([sampled[i], sampled[j]], run))
         return terms
 
+    def _blind_spot(self, space: Space, stream: int, oversampling: int, run: Run) -> BlindSpot:
+        return BlindSpot(*compiled(self, oversampling).blind_spot(space._core, stream, run))
+
     def _fill_distances(self, xs: Rows, ys: Rows | None, out: Floats, run: Run) -> None:
         """Write the matrix from ``xs`` to ``ys``, or without ``ys`` the condensed one of ``xs``."""
         flat = np.asarray(out).reshape(-1)
         _core.fill_distances(xs, ys, self._compiled.segments(), self.p, flat, run)
 
-    def _rounding_errors(self, rows: Rows, run: Run) -> Floats:
-        """For each sketch, a bound on what rounding to float32 adds to its distances."""
+    def _norms(self, rows: Rows, run: Run) -> Floats:
+        """The distance of each sketch from a vector of zeros."""
         norms = np.empty(len(rows))
         self._fill_distances(rows.origin(), rows, norms, run)
-        return _ROUNDING * norms
+        return norms
+
+    def _rounding_errors(self, rows: Rows, run: Run) -> Floats:
+        """For each sketch, a bound on what rounding to float32 adds to its distances."""
+        return _ROUNDING * self._norms(rows, run)
 
     def _directions(self) -> Floats:
         """All its random directions in one array, which saved sketches record."""

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 
 from dmw import _core
 from dmw._base import checks
-from dmw._base.errors import OptionError, fix
+from dmw._base.errors import Computed, OptionError, fix
 from dmw.methods.base import Normalize, Part, SketchingMethod, compiled
 from dmw.methods.profile import Profile
 from dmw.spaces import Space, features
@@ -43,8 +43,8 @@ class Fused(SketchingMethod):
         The rounds of neighbourhood refinement on a graph, up to 32. A graph with no labels starts
         from its degrees.
     attribute_scale
-        The unit of each column of attributes, as from :func:`attribute_scale`. ``None`` leaves
-        attributes out, except that estimators then learn it; ``()`` always leaves them out.
+        The unit of each column of attributes, as from :func:`attribute_scale`; or ``()`` to leave
+        attributes out. With ``None``, estimators learn it, and functions refuse attributes.
     seed
         Fixes the directions and the pairs of the feature part.
 
@@ -66,7 +66,7 @@ class Fused(SketchingMethod):
     _flags: ClassVar = {
         "alpha": "fused: the weight of the features",
         "depth": "fused: the rounds of refinement",
-        "attribute_scale": "fused: the unit of each attribute, as in 1,1,0.5",
+        "attribute_scale": "fused: the unit of each attribute, as in 1,1,0.5; or 'auto', or 'none'",
     }
 
     def __post_init__(self) -> None:
@@ -107,11 +107,11 @@ class Fused(SketchingMethod):
         if not spaces:
             return None
         kind, scale = features.common_kind(spaces, titles), self.attribute_scale
-        if scale is None and kind.n_attributes and not kind.is_labelled:
+        if scale is None and kind.n_attributes:
             raise OptionError(
-                f"{titles[0]} has attributes but no labels, and attribute_scale is None, which "
-                "would leave them out",
-                fix("from dmw.attribute_scale(spaces)", attribute_scale=...),
+                f"{titles[0]} has attributes, but attribute_scale is None",
+                fix("to use them", attribute_scale=Computed("dmw.attribute_scale(spaces)")),
+                fix("to leave them out", attribute_scale=()),
             )
         if scale and len(scale) != kind.n_attributes:
             raise ValueError(f"{titles[0]} has {kind}, but attribute_scale is for {len(scale)}")

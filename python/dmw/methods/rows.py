@@ -12,12 +12,18 @@ from numpy.typing import NDArray
 from dmw import _core
 from dmw._base import arrays
 
+# Raise this with any change to the tuples that are drawn. Sketches by different samplers estimate
+# the same value, and may be compared.
+SAMPLER_VERSION = 2
+
 DTYPES: dict[str, Any] = {
     "dense": np.float32,
     "starts": np.int64,
     "columns": np.int32,
     "masses": np.float32,
     "is_invariant": np.bool_,
+    "samplers": np.uint8,
+    "stamps": np.uint64,
 }
 _SPARSE = "starts", "columns", "masses"
 
@@ -31,6 +37,8 @@ class Rows:
     columns: NDArray[np.int32]
     masses: NDArray[np.float32]
     is_invariant: NDArray[np.bool_]
+    samplers: NDArray[np.uint8]  # The version of the sampler that made each row.
+    stamps: NDArray[np.uint64]  # A hash of the size and the times of each row's file, or 0.
 
     def __post_init__(self) -> None:
         # Slicing and unpickling may give arrays that the core cannot read.
@@ -45,7 +53,18 @@ class Rows:
     def dense_only(cls, dense: NDArray[np.float32]) -> Rows:
         """Rows with no histograms, of which nothing else is known."""
         starts, columns, masses = (np.zeros(0, DTYPES[name]) for name in _SPARSE)
-        return cls(dense, starts, columns, masses, np.zeros(len(dense), np.bool_))
+        return cls.fresh(dense, starts, columns, masses, np.zeros(len(dense), np.bool_))
+
+    @classmethod
+    def fresh(
+        cls, dense: NDArray[np.float32], starts: Any, columns: Any, masses: Any, is_invariant: Any
+    ) -> Rows:
+        """Rows that this version of dmw has just made."""
+        samplers, stamps = (
+            np.full(len(dense), SAMPLER_VERSION, np.uint8),
+            np.zeros(len(dense), np.uint64),
+        )
+        return cls(dense, starts, columns, masses, is_invariant, samplers, stamps)
 
     @classmethod
     def of(cls, vectors: Any, width: int, has_histograms: bool) -> Rows:
@@ -105,14 +124,14 @@ class Rows:
         return len(self.dense)
 
     def __getitem__(self, index: slice | NDArray[np.intp]) -> Rows:
-        dense, is_invariant = self.dense[index], self.is_invariant[index]
+        dense, *others = (getattr(self, name)[index] for name in DTYPES if name not in _SPARSE)
         if not self.starts.size:
-            return replace(self, dense=dense, is_invariant=is_invariant)
+            return Rows(dense, self.starts, self.columns, self.masses, *others)
         firsts = self.starts[:-1][index]
         sizes = self.starts[1:][index] - firsts
         starts = np.concatenate([[0], np.cumsum(sizes)])
         entries = arrays.ragged_positions(firsts, sizes)
-        return Rows(dense, starts, self.columns[entries], self.masses[entries], is_invariant)
+        return Rows(dense, starts, self.columns[entries], self.masses[entries], *others)
 
     def origin(self) -> Rows:
         """One row of zeros."""

@@ -8,7 +8,8 @@ from dmw.readers.files import File
 from dmw.readers.numbering import announced_edges, first_lines, not_a_header
 from dmw.readers.text import Dialect, parse
 from dmw.readers.weights import Weight, weighted_graph
-from dmw.spaces.space import Disconnected, Space
+from dmw.spaces.metric import Disconnected
+from dmw.spaces.space import Space
 
 
 def read_dimacs(
@@ -16,7 +17,7 @@ def read_dimacs(
     *,
     weight: Weight = "auto",
     measure: ArrayLike | str | None = None,
-    disconnected: Disconnected = "far",
+    disconnected: Disconnected = "apart",
 ) -> Space:
     """The arcs of ``p sp`` have lengths, unless ``weight`` is None."""
     text, dialect = file.text(), Dialect(comments="cC#%")

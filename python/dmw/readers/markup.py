@@ -15,7 +15,8 @@ from dmw.readers.tables.edges import LENGTH
 from dmw.readers.tables.table import simplify
 from dmw.readers.weights import weighted_graph
 from dmw.spaces import graphs
-from dmw.spaces.space import Disconnected, Space
+from dmw.spaces.metric import Disconnected
+from dmw.spaces.space import Space
 
 
 def read_markup(
@@ -27,7 +28,7 @@ def read_markup(
     labels: str | None = None,
     attributes: str | Sequence[str] | None = None,
     measure: ArrayLike | str | None = None,
-    disconnected: Disconnected = "far",
+    disconnected: Disconnected = "apart",
 ) -> Space:
     """Nodes are the ids. ``attributes`` names one or several node attributes."""
     graph = parse(file)

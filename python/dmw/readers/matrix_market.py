@@ -8,7 +8,8 @@ from dmw.readers.files import File
 from dmw.readers.numbering import announced_edges, first_lines, not_a_header
 from dmw.readers.text import Dialect, parse
 from dmw.readers.weights import Weight, weighted_graph
-from dmw.spaces.space import Disconnected, Space
+from dmw.spaces.metric import Disconnected
+from dmw.spaces.space import Space
 
 
 def read_matrix_market(
@@ -17,7 +18,7 @@ def read_matrix_market(
     weight: Weight = "auto",
     transform: str | None = None,
     measure: ArrayLike | str | None = None,
-    disconnected: Disconnected = "far",
+    disconnected: Disconnected = "apart",
 ) -> Space:
     """A square sparse matrix. SciPy's reader would take the value 1,5 for 1."""
     text = file.text()

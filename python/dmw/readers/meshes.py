@@ -14,8 +14,9 @@ from dmw._base.errors import OptionError, fix
 from dmw.readers.files import File
 from dmw.readers.text import Lists
 from dmw.spaces import shapes
+from dmw.spaces.metric import Disconnected
 from dmw.spaces.shapes import Polygons
-from dmw.spaces.space import Disconnected, Space
+from dmw.spaces.space import Space
 
 
 def read_mesh(
@@ -25,7 +26,7 @@ def read_mesh(
     *,
     metric: Literal["geodesic", "euclidean"] | None = None,
     measure: ArrayLike | Literal["area"] | None = "area",
-    disconnected: Disconnected = "far",
+    disconnected: Disconnected = "apart",
     weld: bool = True,
 ) -> Space:
     """``weld`` merges vertices at one place. A file that declares no faces is a point cloud."""

@@ -9,7 +9,8 @@ from dmw.readers.files import File
 from dmw.readers.numbering import first_lines, not_a_header
 from dmw.readers.text import Lists
 from dmw.readers.weights import Weight, weighted_graph
-from dmw.spaces.space import Disconnected, Space
+from dmw.spaces.metric import Disconnected
+from dmw.spaces.space import Space
 
 
 def read_metis(
@@ -18,7 +19,7 @@ def read_metis(
     weight: Weight = "auto",
     transform: str | None = None,
     measure: ArrayLike | str | None = None,
-    disconnected: Disconnected = "far",
+    disconnected: Disconnected = "apart",
 ) -> Space:
     """A line of neighbours for each node, so a blank line is a node too."""
     text = file.text()

@@ -14,7 +14,8 @@ from dmw._base.errors import OptionError, fix
 from dmw.readers.files import File
 from dmw.readers.tables.table import Table
 from dmw.spaces import shapes
-from dmw.spaces.space import Disconnected, Space, from_skeleton
+from dmw.spaces.metric import Disconnected
+from dmw.spaces.space import Space, from_skeleton
 
 
 def read_swc(
@@ -84,6 +85,6 @@ def _require_one_tree(edges: Indices, masses: Floats | NDArray[Any]) -> None:
         raise OptionError(
             f"it holds {len(shares)} trees, with {listed} of the length, and no path joins them",
             fix(disconnected="largest"),
-            fix(disconnected="far"),
+            fix(disconnected="apart"),
             fix(metric="euclidean"),
         )

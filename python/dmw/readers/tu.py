@@ -18,7 +18,8 @@ from numpy.typing import NDArray
 from dmw.readers.files import blaming
 from dmw.readers.numbering import from_one
 from dmw.readers.tables.table import Table
-from dmw.spaces.space import Disconnected, Space, from_indexed_edges
+from dmw.spaces.metric import Disconnected
+from dmw.spaces.space import Space, from_indexed_edges
 
 _File: TypeAlias = Path | zipfile.Path
 
@@ -52,7 +53,7 @@ def read_tu(
     path: str | os.PathLike[str],
     *,
     measure: Literal["degree"] | None = None,
-    disconnected: Disconnected = "far",
+    disconnected: Disconnected = "apart",
     encoding: str = "utf-8-sig",
 ) -> Dataset:
     """Read a TUDataset (Morris et al. 2020) from its folder or its zip file.
@@ -100,7 +101,7 @@ def fetch_tu(
     cache: str | os.PathLike[str] | None = None,
     url: str = "https://www.chrsmrrs.com/graphkerneldatasets",
     measure: Literal["degree"] | None = None,
-    disconnected: Disconnected = "far",
+    disconnected: Disconnected = "apart",
 ) -> Dataset:
     """Download a TUDataset, unless it is cached, and read it as :func:`read_tu` does.
 

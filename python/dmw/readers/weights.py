@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from dmw._base.arrays import Floats
 from dmw._base.errors import fix
 from dmw.spaces import edge_lists, graphs, similarities
-from dmw.spaces.space import Disconnected, Space, from_indexed_edges
+from dmw.spaces.metric import Disconnected
+from dmw.spaces.space import Space, from_indexed_edges
 
 Weight: TypeAlias = Literal["auto", True] | None
 

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from dmw._base.run import Run
 from dmw.methods import Method, as_method
 from dmw.sketches.collection import Collection, Items
+from dmw.sketches.provenance import Provenance
 from dmw.sketches.sketches import Sketches, common_method
 from dmw.sketches.sketching import Sketcher
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-Comparable: TypeAlias = "Sketches | Items"
+Comparable: TypeAlias = "Sketches | Items | Collection"
 
 # What distances are computed from: sketches if the method has any, and otherwise built spaces.
 Prepared: TypeAlias = Sketches | Collection
@@ -24,19 +24,24 @@ _SKETCHING_SHARE = 0.6
 
 
 class Arguments:
-    """Ready sketches among the arguments decide the method, and how the other files are read."""
+    """Ready sketches among the arguments decide the method, and how graphs and files are built."""
 
     def __init__(self, method: Method | None, **given: Comparable) -> None:
         self._given: dict[str, Any] = {name: _rejoined(value) for name, value in given.items()}
-        ready = [value for value in self._given.values() if isinstance(value, Sketches)]
-        self.has_sketches = bool(ready)
+        ready = {name: x for name, x in self._given.items() if isinstance(x, Sketches)}
         methods = [] if method is None else [as_method(method)]
-        self.method = common_method([*methods, *(sketches.method for sketches in ready)])
-        self.read_options: Mapping[str, Any] = dict(ready[0].read_options) if ready else {}
+        self.method = common_method([*methods, *(sketches.method for sketches in ready.values())])
+        self.has_sketches = bool(ready)
+        # That of the first ready sketches, to which everything else must conform.
+        self._model = next((x._provenance.titled(name) for name, x in ready.items()), Provenance())
+        self._read_options = self._model.read_options or {}
+
+    def sketcher(self) -> Sketcher:
+        return Sketcher(self.method._sketching(), self._read_options, self._model.rule)
 
     def built(self) -> list[Prepared]:
         """Each argument as it is if it holds sketches, and otherwise with all its spaces built."""
-        return [self._built(name) for name in self._given]
+        return self._checked({name: self._built(name) for name in self._given})
 
     def prepared(self, run: Run, executor: Executor | None = None) -> list[Prepared]:
         """Each argument as sketches, if the method has any. The rest of the bar is left to fill."""
@@ -48,22 +53,24 @@ class Arguments:
                 done[id(value)] = self._built(name)
             else:
                 run.until(_SKETCHING_SHARE * count / len(self._given))
-                sketcher = Sketcher(self.method._sketching(), self.read_options)
-                done[id(value)] = sketcher.all(value, name, run, executor)
+                done[id(value)] = self.sketcher().all(value, name, run, executor)
         run.until(1.0)
-        prepared = {name: done[id(value)] for name, value in self._given.items()}
-        origins = [
-            x._provenance.titled(name) for name, x in prepared.items() if isinstance(x, Sketches)
-        ]
-        for other in origins[1:]:
-            origins[0].merged(other)
+        return self._checked({name: done[id(value)] for name, value in self._given.items()})
+
+    def _checked(self, prepared: dict[str, Prepared]) -> list[Prepared]:
+        """The arguments, if they mean the same."""
+        whole = Provenance()
+        for name, x in prepared.items():
+            own = x._provenance if isinstance(x, Sketches) else x.provenance(self._read_options)
+            self._model.require_like(own.titled(name))
+            whole = whole.merged(own.titled(name))
         return list(prepared.values())
 
     def _built(self, name: str) -> Prepared:
         value = self._given[name]
         if isinstance(value, Sketches):
             return value
-        return Collection.of(value, name).built(self.read_options)
+        return Collection.of(value, name).built(self._read_options, self._model.rule)
 
 
 def _rejoined(value: Comparable) -> Comparable:

@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from typing import Any, TypeAlias
 
 from dmw.readers import read
-from dmw.spaces import Space, SpaceLike, as_space
+from dmw.sketches.provenance import Provenance
+from dmw.spaces import Disconnected, Space, SpaceLike, as_space
 from dmw.spaces.graphs import is_graph
+from dmw.spaces.space import under_rule
 
 Item: TypeAlias = "SpaceLike | str | os.PathLike[str]"
 Items: TypeAlias = "Iterable[Item] | Mapping[Any, Item] | SpaceLike"
@@ -26,20 +28,24 @@ class Collection:
     items: Sequence[Any]
     names: Sequence[Hashable]  # Each item's key, or else its path, or else its position.
     titles: Sequence[str]  # How errors refer to each.
+    are_files: Sequence[bool]  # Whether each is a path, or was read from one.
     has_keys: bool = False
-    has_paths: bool = False
 
     @classmethod
-    def of(cls, given: Items, argument: str) -> Collection:
+    def of(cls, given: Items | Collection, argument: str) -> Collection:
         """All of a list, a dict or a generator; or a single space. ``argument`` is its name."""
+        if isinstance(given, Collection):
+            return given
         if isinstance(given, Space) or is_graph(given):
-            return cls([given], [0], [argument])
+            return cls([given], [0], [argument], [False])
         if isinstance(given, Mapping):
             return cls._of_entries(given.items(), argument, has_keys=True)
         return cls._of_entries(enumerate(_iterable(given, argument)), argument)
 
     @classmethod
-    def lazily(cls, given: Items, argument: str, size: int) -> Collection | Iterator[Collection]:
+    def lazily(
+        cls, given: Items | Collection, argument: str, size: int
+    ) -> Collection | Iterator[Collection]:
         """Like :meth:`of`, but a generator of spaces comes in chunks of at most ``size``."""
         if isinstance(given, Sized) or is_graph(given):
             return cls.of(given, argument)
@@ -55,26 +61,45 @@ class Collection:
     def _of_entries(
         cls, entries: Iterable[tuple[Hashable, Any]], argument: str, has_keys: bool = False
     ) -> Collection:
-        items, names, titles, has_paths = [], [], [], False
+        items, names, titles, are_files = [], [], [], []
         for key, item in entries:
             path = os.fspath(item) if _is_path(item) else None
-            has_paths |= path is not None
+            are_files.append(path is not None)
             items.append(item)
             names.append(key if has_keys or path is None else path)
             titles.append(path or f"{argument}[{key!r}]")
-        return cls(items, names, titles, has_keys, has_paths)
+        return cls(items, names, titles, are_files, has_keys)
+
+    @property
+    def has_paths(self) -> bool:
+        return any(self.are_files) and any(map(_is_path, self.items))
 
     @property
     def is_named(self) -> bool:
-        return self.has_keys or self.has_paths
+        return self.has_keys or any(self.are_files)
 
-    def built(self, read_options: Mapping[str, Any]) -> Collection:
-        """The same collection, with every item a :class:`Space`."""
-        spaces = [
-            read(item, **read_options) if _is_path(item) else as_space(item, title)
-            for item, title in zip(self.items, self.titles, strict=True)
-        ]
+    def built(self, read_options: Mapping[str, Any], rule: Disconnected = "apart") -> Collection:
+        """The same collection, with every item a :class:`Space`.
+
+        ``rule`` is the value of ``disconnected`` for graphs, and for files unless they have one.
+        """
+        spaces = []
+        for item, title, is_file in zip(self.items, self.titles, self.are_files, strict=True):
+            space = read(item, **read_options) if _is_path(item) else as_space(item, title, rule)
+            spaces.append(
+                under_rule(space, rule) if is_file and "disconnected" not in read_options else space
+            )
         return replace(self, items=spaces)
+
+    def provenance(self, read_options: Mapping[str, Any]) -> Provenance:
+        """That of a collection which has been built. Files of different sorts are refused."""
+        others = [
+            space for space, is_file in zip(self.items, self.are_files, strict=True) if not is_file
+        ]
+        whole = Provenance.of(others)
+        for space, title in compress(zip(self.items, self.titles, strict=True), self.are_files):
+            whole = whole.merged(Provenance.of_file(space, read_options).titled(title))
+        return whole.titled("".join(self.titles[:1]))
 
     def split(self, size: int) -> list[Collection]:
         return [self[start : start + size] for start in range(0, len(self), size)]
@@ -83,8 +108,12 @@ class Collection:
         return len(self.items)
 
     def __getitem__(self, index: slice) -> Collection:
-        return replace(
-            self, items=self.items[index], names=self.names[index], titles=self.titles[index]
+        return Collection(
+            self.items[index],
+            self.names[index],
+            self.titles[index],
+            self.are_files[index],
+            self.has_keys,
         )
 
     def __add__(self, other: Collection) -> Collection:
@@ -92,8 +121,8 @@ class Collection:
             [*self.items, *other.items],
             [*self.names, *other.names],
             [*self.titles, *other.titles],
+            [*self.are_files, *other.are_files],
             self.has_keys or other.has_keys,
-            self.has_paths or other.has_paths,
         )
 
 

@@ -1,43 +1,166 @@
-"""What sketches record about their spaces, so that those of different sorts are kept apart."""
+"""What sketches record about their spaces, so that those which mean different things stay apart."""
 
 from __future__ import annotations
 
-import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
+from dmw._base.errors import OptionError, as_keyword, fix
+from dmw.readers import SPELLING_OPTIONS
+from dmw.spaces import Disconnected, Space
 from dmw.spaces.features import FeatureKind, require_alike
 
-# The read options that change what a file's distances mean, whatever its format.
-_MEANINGS = ("metric", "measure", "transform")
+# What leaving out an option means, where that is the same for every format.
+_DEFAULTS = {"weight": "auto", "weld": True}
+
+_FEATURE_OPTIONS = {"labels", "attributes"}
 
 
 @dataclass(frozen=True)
 class Provenance:
-    features: FeatureKind | None = None  # If the method reads them.
-    read_options: Mapping[str, Any] | None = None  # If the spaces came from files.
-    title: str = field(default="", compare=False)  # How errors refer to these sketches.
+    """How some spaces were made. An empty set means that nothing is known, or nothing matters."""
+
+    # Which features they have, if the method reads them.
+    features: FeatureKind | None = None
+    # Each value of ``disconnected`` that had an effect on one of them.
+    rules: frozenset[Disconnected] = frozenset()
+    # If some came from files: the options, the kinds of distance, and "equal" or "unequal" masses.
+    read_options: Mapping[str, Any] | None = None
+    distances: frozenset[str] = frozenset()
+    masses: frozenset[str] = frozenset()
+    # How errors refer to them.
+    title: str = field(default="", compare=False)
+
+    @classmethod
+    def of(cls, spaces: Iterable[Space]) -> Provenance:
+        """That of spaces which the caller made."""
+        return cls(
+            rules=frozenset(rule for space in spaces if (rule := space._metric.rule) is not None)
+        )
+
+    @classmethod
+    def of_file(cls, space: Space, options: Mapping[str, Any]) -> Provenance:
+        """That of one space, which was read with ``options``."""
+        # Without an edge, hops and lengths are the same.
+        distances = frozenset([] if space._metric.n_edges == 0 else [space._metric.kind])
+        masses = frozenset(["equal" if space._core.masses() is None else "unequal"])
+        return cls(None, cls.of([space]).rules, _reusable(options), distances, masses)
+
+    @classmethod
+    def of_options(cls, options: Mapping[str, Any]) -> Provenance:
+        """What can be told of files from the options alone."""
+        weight, measure = options.get("weight", "auto"), options.get("measure", "auto")
+        kind = options.get("metric")
+        if weight != "auto":
+            kind = "hops" if weight is None else "lengths"
+        masses = {"auto": [], None: ["equal"]}.get(measure, ["unequal"])
+        return cls(None, frozenset(), options, frozenset([kind] if kind else []), frozenset(masses))
+
+    @property
+    def rule(self) -> Disconnected:
+        """The value of ``disconnected`` for graphs and files that are compared with these."""
+        if not self.rules or "apart" in self.rules:
+            return "apart"
+        return min(self.rules, key=str)
 
     def titled(self, title: str) -> Provenance:
         return replace(self, title=title)
 
     def merged(self, other: Provenance) -> Provenance:
-        """The provenance of both sets of sketches together, if they may be compared."""
+        """That of both, which one call has made alike. Their spaces may still be of two sorts."""
         if self.features and other.features:
             require_alike([self.features, other.features], [self.title, other.title])
-        first, second = self.read_options, other.read_options
-        if first is not None and second is not None:
-            for name in _MEANINGS:
-                if first.get(name, "auto") != second.get(name, "auto"):
-                    these, those = (
-                        f"{name}={x[name]!r}" if name in x else "the default"
-                        for x in (second, first)
-                    )
-                    files = f"the files of {other.title} were read with {these}"
-                    warnings.warn(f"{files}, but others with {those}", stacklevel=4)
+        if {"hops", "lengths"} <= self.distances | other.distances:
+            first, second = ("hops", "lengths") if "hops" in self.distances else ("lengths", "hops")
+            raise OptionError(
+                f"{self.title or other.title} was read as {first}, but {other.title} as {second}",
+                fix("for all the files", weight=None),
+            )
         return Provenance(
             self.features or other.features,
-            second if first is None else first,
+            self.rules | other.rules,
+            other.read_options if self.read_options is None else self.read_options,
+            self.distances | other.distances,
+            self.masses | other.masses,
             self.title or other.title,
         )
+
+    def require_like(self, other: Provenance) -> None:
+        """Refuse sketches from another call, if their spaces were made another way."""
+        if self.read_options is not None and other.read_options is not None:
+            for name in self._meaningful([*self.read_options, *other.read_options]):
+                self._require_option(name, other)
+        # A space that was cut has no unreachable pairs, so it may stand among those that do.
+        foreign = other.rules - self.rules - ({"largest"} if other.rules & self.rules else set())
+        if self.rules and foreign:
+            raise OptionError(
+                f"{self.title} and {other.title} treat disconnected graphs differently, as "
+                f"{self.rule!r} and as {min(foreign, key=str)!r}",
+                fix(f"where the spaces of {other.title} are made", disconnected=self.rule),
+                f"sketch those of {self.title} again",
+            )
+
+    def require_flags(self, options: Mapping[str, Any]) -> None:
+        """Refuse read options that contradict how these spaces were made."""
+        asked = Provenance.of_options(options).titled("the command")
+        if self.read_options is not None:
+            for name in self._meaningful(options):
+                self._require_option(name, asked)
+        if (rule := options.get("disconnected", "raise")) != "raise":
+            replace(self, read_options=None).require_like(replace(asked, rules=frozenset([rule])))
+
+    def _meaningful(self, names: Iterable[str]) -> list[str]:
+        ignored = SPELLING_OPTIONS if self.features else SPELLING_OPTIONS | _FEATURE_OPTIONS
+        return sorted(set(names) - ignored)
+
+    def _require_option(self, name: str, other: Provenance) -> None:
+        """Refuse files for which one read option means something else."""
+        own, given = self.read_options or {}, other.read_options or {}
+        if not self._agrees(name, other):
+            these, those = (
+                as_keyword(name, x[name]) if name in x else "the default" for x in (own, given)
+            )
+            remedy = (
+                fix(f"for {other.title}", **{name: own[name]})
+                if name in own
+                else f"leave out {name} for {other.title}"
+            )
+            raise OptionError(
+                f"{self.title} was read with {these}, but {other.title} with {those}, so their "
+                "distances mean different things",
+                remedy,
+                f"sketch {self.title} again",
+            )
+
+    def _agrees(self, name: str, other: Provenance) -> bool:
+        own, given = self.read_options or {}, other.read_options or {}
+        a, b = own.get(name, _DEFAULTS.get(name)), given.get(name, _DEFAULTS.get(name))
+        has_default = name not in own or name not in given
+        if name == "disconnected":  # What the default did is among the rules.
+            return has_default or a == b or "raise" in (a, b)
+        if name == "measure" and has_default:  # The default depends on the format.
+            return bool(self.masses) and self.masses == other.masses
+        if _folded(a) == _folded(b):
+            return True
+        are_titles = isinstance(a, str) and isinstance(b, str) and "auto" not in (a, b)
+        if (name == "weight" and not are_titles) or (name == "metric" and has_default):
+            return bool(self.distances) and self.distances == other.distances
+        # A position and a title may name the same column.
+        return name in ("measure", "labels") and {type(a), type(b)} == {int, str}
+
+
+def _folded(value: object) -> object:
+    return value.casefold() if isinstance(value, str) else value
+
+
+def _reusable(options: Mapping[str, Any]) -> dict[str, Any]:
+    """An array of masses or labels belongs to one file, and says nothing of how to read another."""
+    return {
+        name: value if np.ndim(value) == 0 else tuple(value)
+        for name, value in options.items()
+        if not isinstance(value, Mapping)
+        and (np.ndim(value) == 0 or name in ("columns", "attributes"))
+    }

@@ -120,7 +120,7 @@ class Sketches:
 
     @property
     def is_invariant(self) -> NDArray[np.bool_]:
-        """For each row, whether it would be the same however its space's points were listed."""
+        """For each row, whether it is proved not to depend on how the points were listed."""
         return arrays.frozen(self._rows.is_invariant)
 
     @property
@@ -150,20 +150,19 @@ class Sketches:
         if not parts or not all(isinstance(part, Sketches) for part in parts):
             raise TypeError("parts must be a list of at least one Sketches")
         method = common_method(part.method for part in parts)._sketching()
-        titled = (
-            part._with(
-                keys=part.names or (None,) * len(part),
-                provenance=part._provenance.titled(f"parts[{i}]"),
-            )
-            for i, part in enumerate(parts)
-        )
+        whole, titled = Provenance(), []
+        for index, part in enumerate(parts):
+            own = part._provenance.titled(f"parts[{index}]")
+            whole.require_like(own)
+            whole = whole.merged(own)
+            titled.append(part._with(keys=part.names or (None,) * len(part), provenance=own))
         return cls._joined(method, titled)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a file that :func:`load` reads, in this version of dmw and in every later one.
 
-        An existing file is replaced only once the new one is whole. Names may be strings, numbers,
-        paths, ``None`` or tuples of those.
+        An existing file is replaced only once the new one is whole, and keeps its owner; a
+        read-only one is refused. Names may be strings, numbers, paths, ``None`` or tuples of those.
         """
         storage.write(path, self)
 

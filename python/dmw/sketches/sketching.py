@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Generator, Hashable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
-from itertools import groupby
+from dataclasses import dataclass, replace
+from itertools import chain, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
-
-import numpy as np
 
 from dmw import _core
 from dmw._base import checks, parallel
@@ -20,7 +19,8 @@ from dmw.methods import Method, SketchingMethod, Sliced, as_method
 from dmw.sketches.collection import Collection, Items
 from dmw.sketches.provenance import Provenance
 from dmw.sketches.sketches import Sketches
-from dmw.spaces.features import deviations
+from dmw.spaces import Disconnected
+from dmw.spaces.features import FeatureKind, deviations
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -66,8 +66,8 @@ def sketch(
         The options of :func:`read`, for paths.
     on_error
         ``"skip"`` leaves out an item that cannot be read or sketched, warns, and lists it in
-        ``skipped``. Items without a name are then named by their position. Under ``Fused``, spaces
-        that differ in their features still raise, since neither is the odd one.
+        ``skipped``. Items without a name are then named by their position. Under ``Fused`` it also
+        leaves out spaces whose features are not those of most.
     executor
         Any ``concurrent.futures`` executor, such as Dask's. The result has the same bits.
     workers
@@ -91,7 +91,7 @@ def sketch(
     skips = checks.choice("on_error", on_error, "raise", "skip") == "skip"
     if isinstance(spaces, Sketches):
         raise TypeError("spaces is a Sketches; it must be a list or dict of spaces")
-    sketcher = Sketcher(as_method(method)._sketching(), dict(read_options or {}), skips)
+    sketcher = Sketcher(as_method(method)._sketching(), dict(read_options or {}), skips=skips)
     with Run(workers, progress) as run:
         sketches = sketcher.all(spaces, "spaces", run, executor)
     if skipped := sketches._skipped:
@@ -127,18 +127,29 @@ class Sketcher:
 
     method: SketchingMethod
     read_options: Mapping[str, Any]
+    rule: Disconnected = "apart"  # For graphs and files that come with none.
     skips: bool = False
 
     def all(
         self, given: Items, argument: str, run: Run, executor: Executor | None = None
     ) -> Sketches:
         """The sketches of a whole argument."""
-        with closing(self._in_chunks(given, argument, run, executor)) as parts:
-            return Sketches._joined(self.method, parts)
+        with closing(self.parts(given, argument, run, executor)) as parts:
+            return self.joined(parts)
 
-    def _in_chunks(
-        self, given: Items, argument: str, run: Run, executor: Executor | None
+    def joined(self, parts: Iterable[Sketches], features: FeatureKind | None = None) -> Sketches:
+        """Parts as one. Any skipping leaves out those that lack ``features``, or the usual ones."""
+        if self.skips:
+            parts = list(parts)
+            counts = Counter(part._provenance.features for part in parts for _ in part._keys)
+            usual = features or max(counts, key=counts.__getitem__, default=None)
+            parts = [_without_other_features(part, usual) for part in parts]
+        return Sketches._joined(self.method, parts)
+
+    def parts(
+        self, given: Items | Collection, argument: str, run: Run, executor: Executor | None = None
     ) -> Generator[Sketches, None, None]:
+        """The sketches of an argument, a few at a time and in order. There is at least one part."""
         workers = run.workers or _core.default_workers()
         size = _ITEMS_PER_WORKER * workers if executor is None else _GENERATOR_TASK_ITEMS
         items, total = Collection.lazily(given, argument, size), None
@@ -146,28 +157,28 @@ class Sketcher:
             total = len(items)
             _core.require_room(total, sum(self.method._compiled.segments()))
 
-        parts: Generator[Sketches, None, None]
+        results: Generator[list[Sketches], None, None]
         if not isinstance(items, Collection):
-            parts = parallel.map_tasks(self.chunk, items, run, executor, _SPACE_WINDOW)
+            results = parallel.map_tasks(self.chunk, items, run, executor, _SPACE_WINDOW)
         elif executor is not None and total:
             chunks = items.split(min(total // _TASKS + 1, _TASK_ITEMS))
             window = _PATH_WINDOW if items.has_paths else _SPACE_WINDOW
-            parts = parallel.map_tasks(self.chunk, chunks, run, executor, window)
+            results = parallel.map_tasks(self.chunk, chunks, run, executor, window)
         elif items.has_paths and len(items) > 1:
-            parts = self._file_by_file(items, run, workers)
+            results = self._file_by_file(items, run, workers)
         else:
-            yield self.chunk(items, run)
+            yield from self.chunk(items, run)
             return
         done = 0
-        with closing(parts):
-            for part in parts:
+        with closing(results):
+            for part in chain.from_iterable(results):
                 done += len(part) + len(part._skipped)
                 run.advance(done, total)
                 yield part
 
     def _file_by_file(
         self, items: Collection, run: Run, workers: int
-    ) -> Generator[Sketches, None, None]:
+    ) -> Generator[list[Sketches], None, None]:
         for is_small, group in groupby(items.split(1), _is_small_file):
             singles = list(group)
             # Reading holds the GIL part of the time, which another file's sketch can use.
@@ -176,41 +187,34 @@ class Sketcher:
             else:
                 yield from parallel.map_tasks(self.chunk, singles, run)
 
-    def chunk(self, items: Collection, run: Run) -> Sketches:
-        """The sketches of items that fit in memory together."""
+    def chunk(self, items: Collection, run: Run) -> list[Sketches]:
+        """The sketches of items that fit in memory together: one part, unless some are skipped."""
         try:
-            return self.built(items.built(self.read_options), run)
+            return [self.built(items.built(self.read_options, self.rule), run)]
         except _SKIPPABLE as error:
             if not self.skips:
                 raise
             if len(items) == 1:
                 # A traceback would keep the space alive.
                 error.__traceback__ = error.__context__ = None
-                return self.built(items[:0], run, skipped={items.names[0]: error})
-        return Sketches._joined(
-            self.method, (self.chunk(one, run.within()) for one in items.split(1))
-        )
+                return [self.built(items[:0], run)._with(skipped={items.names[0]: error})]
+        return [part for single in items.split(1) for part in self.chunk(single, run.within())]
 
-    def built(
-        self,
-        spaces: Collection,
-        run: Run,
-        streams: Sequence[int] | None = None,
-        skipped: Mapping[Hashable, Exception] | None = None,
-    ) -> Sketches:
+    def built(self, spaces: Collection, run: Run, streams: Sequence[int] | None = None) -> Sketches:
         """The sketches of a collection that has been built."""
         features = self.method._feature_kind(spaces.items, spaces.titles)
+        provenance = replace(spaces.provenance(self.read_options), features=features)
         rows = self.method._sketch(spaces.items, spaces.titles, run, streams)
-        options = _reusable(self.read_options) if spaces.has_paths else None
-        provenance = Provenance(features, options, *spaces.titles[:1])
-        return Sketches._of(
-            rows,
-            self.method,
-            tuple(spaces.names),
-            provenance,
-            skipped or {},
-            spaces.is_named or self.skips,
-        )
+        is_named = spaces.is_named or self.skips
+        return Sketches._of(rows, self.method, tuple(spaces.names), provenance, {}, is_named)
+
+
+def _without_other_features(part: Sketches, usual: FeatureKind | None) -> Sketches:
+    own = part._provenance.features
+    if own in (None, usual):
+        return part
+    skipped = {name: f"{name}: it has {own}, but the others have {usual}" for name in part._keys}
+    return part[:0]._with(provenance=Provenance(), skipped=skipped)
 
 
 def _is_small_file(single: Collection) -> bool:
@@ -218,12 +222,3 @@ def _is_small_file(single: Collection) -> bool:
     with suppress(OSError, ValueError):  # Its reader will say what is wrong.
         return isinstance(item, str | os.PathLike) and Path(item).stat().st_size < _LARGE_FILE
     return False
-
-
-def _reusable(options: Mapping[str, Any]) -> dict[str, Any]:
-    """An array of masses or labels belongs to one file, and says nothing of how to read another."""
-    return {
-        name: value if np.ndim(value) == 0 else tuple(value)
-        for name, value in options.items()
-        if np.ndim(value) == 0 or name in ("columns", "attributes")
-    }

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from dmw import _core
 from dmw._base.files import replacing
 from dmw.methods import METHODS, Method, SketchingMethod
-from dmw.methods.rows import DTYPES, Rows
+from dmw.methods.rows import DTYPES, SAMPLER_VERSION, Rows
 from dmw.sketches.provenance import Provenance
 from dmw.spaces.features import FeatureKind
 
@@ -26,33 +26,45 @@ if TYPE_CHECKING:
     from dmw.sketches.sketches import Sketches
 
 MAGIC = b"\x89DMW\r\n\x1a\n"
-FORMAT_VERSION = 1
-
-# Raise this with any change to the tuples that are drawn, or to how colours are hashed.
-SAMPLER_VERSION = 1
+FORMAT_VERSION = 2
 
 # The magic, the format's version, the checksum of all that follows this prefix, the header's size.
 _PREFIX = struct.Struct("<8sIIQ")
 _ALIGNMENT = 64
 _PIECE = 1 << 24
-_DTYPES = DTYPES | {"directions": np.float64}
+
+# The fields of a provenance that are sets.
+_SETS = "rules", "distances", "masses"
+
+# The arrays in the order of the file. Format version 1 lacks the last two.
+_DTYPES = {
+    name: DTYPES.get(name, np.float64)
+    for name in (
+        "dense",
+        "starts",
+        "columns",
+        "masses",
+        "is_invariant",
+        "directions",
+        "samplers",
+        "stamps",
+    )
+}
 
 
 def write(path: str | os.PathLike[str], sketches: Sketches) -> None:
-    method, features, options = (
-        sketches.method,
-        sketches._provenance.features,
-        sketches._provenance.read_options,
-    )
+    method, origin = sketches.method, sketches._provenance
+    features, options = origin.features, origin.read_options
     arrays = sketches._rows.arrays() | {"directions": method._directions()}
     header = {
         "written_by": f"dmw {_core.__version__}",
-        "sampler_version": SAMPLER_VERSION,
+        "sampler_version": max(arrays["samplers"].tolist(), default=SAMPLER_VERSION),
         "method": method,
         "segments": _segments(method),
         "names": sketches.names,
         "features": features and features._asdict(),
         "read_options": None if options is None else list(options.items()),
+        **{name: sorted(getattr(origin, name), key=str) for name in _SETS},
         "skipped": list(sketches.skipped.items()),
         "shapes": {name: arrays[name].shape for name in _DTYPES},
     }
@@ -96,18 +108,21 @@ def read(path: str | os.PathLike[str], mmap: bool) -> dict[str, Any]:
     _require_known(path, "sampler", sampler_version, SAMPLER_VERSION)
     with _malformed(path):
         arrays, end = {}, _PREFIX.size + header_size
-        for name, dtype in _DTYPES.items():
+        for name, dtype in list(_DTYPES.items())[: -2 if version == 1 else None]:
             shape, start = header["shapes"][name], end + -end % _ALIGNMENT
             end = start + math.prod(shape) * np.dtype(dtype).itemsize
             stored = data[start:end].view(_stored(dtype)).reshape(shape)
             arrays[name] = stored.astype(dtype, copy=False)
+        if version == 1:
+            _upgrade(header, arrays)
         directions, method = arrays.pop("directions"), _decode(header["method"])._sketching()
         rows, names = Rows(**arrays).checked(), _decode(header["names"])
         _require_consistent(rows, method, names, header["segments"], directions)
         options = header["read_options"]
         provenance = Provenance(
-            header["features"] and FeatureKind(**header["features"]),
-            None if options is None else dict(_decode(options)),
+            features=header["features"] and FeatureKind(**header["features"]),
+            read_options=None if options is None else dict(_decode(options)),
+            **{name: frozenset(header[name]) for name in _SETS},  # type: ignore[arg-type]
         )
         return {
             "rows": rows,
@@ -117,6 +132,29 @@ def read(path: str | os.PathLike[str], mmap: bool) -> dict[str, Any]:
             "provenance": provenance,
             "skipped": dict(_decode(header["skipped"])),
         }
+
+
+def _upgrade(header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> None:
+    """Bring a file of format version 1 up to date, by writing down what it took for granted."""
+    count = len(arrays["dense"])
+    arrays["samplers"] = np.full(count, header["sampler_version"], np.uint8)
+    arrays["stamps"] = np.zeros(count, np.uint64)
+
+    options = dict(_decode(header["read_options"] or []))
+    known = Provenance.of_options(options)
+    header["distances"], header["masses"] = known.distances, known.masses
+    # Its default was "far". Spaces that the caller made may also have been cut, leaving no trace.
+    rule = options.get("disconnected") or "far"
+    header["rules"] = ["far", "largest"] if header["read_options"] is None else {rule} - {"raise"}
+
+    # A missing scale left attributes out.
+    (parameters,) = header["method"].values()
+    if (
+        header["features"]
+        and header["features"]["n_attributes"]
+        and not parameters["attribute_scale"]
+    ):
+        parameters["attribute_scale"] = []
 
 
 def _stored(dtype: Any) -> np.dtype[Any]:
@@ -187,7 +225,7 @@ def _require_consistent(
     if (
         rows.dense.shape != (count, sum(core.segments()))
         or rows.starts.shape != (count + 1 if core.has_histogram() else 0,)
-        or rows.is_invariant.shape != (count,)
+        or {rows.is_invariant.shape, rows.samplers.shape, rows.stamps.shape} != {(count,)}
         or (names is not None and len(names) != count)
     ):
         raise ValueError("the sizes of its arrays do not agree")

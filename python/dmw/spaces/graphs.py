@@ -26,13 +26,18 @@ Graph: TypeAlias = "networkx.Graph | igraph.Graph | rustworkx.PyGraph | sparray 
 Weight: TypeAlias = Literal[True] | str | None
 
 
+# The edge attributes that are plainly meant to count, in any letter case.
+_WEIGHT_NAMES = ("length", "distance", "weight")
+
+
 class GraphParts(NamedTuple):
-    """A graph, taken apart. The two functions read an attribute, with None where it is missing."""
+    """A graph, taken apart. The ``values`` functions read an attribute, with None where missing."""
 
     nodes: Nodes
     edges: Indices
     edge_values: Callable[[str], Sequence[Any] | NDArray[Any] | None]
     node_values: Callable[[str], Sequence[Any] | None]
+    edge_attributes: Callable[[], Iterable[Any]] = lambda: ["weight"]
 
     def feature(self, argument: str, value: Any) -> Any:
         """``value`` itself, or the node attribute that it names."""
@@ -50,7 +55,9 @@ def is_graph(thing: object) -> bool:
     return _converter(thing) is not None
 
 
-def take_apart(graph: Graph, weight: Weight) -> tuple[GraphParts, Floats | None]:
+def take_apart(
+    graph: Graph, weight: Weight, undirected: bool = False
+) -> tuple[GraphParts, Floats | None]:
     """The graph's parts, and the edge lengths that ``weight`` selects."""
     if not (weight is None or weight is True or isinstance(weight, str)):
         raise TypeError(
@@ -64,13 +71,23 @@ def take_apart(graph: Graph, weight: Weight) -> tuple[GraphParts, Floats | None]
             "and give an edge list to Space.from_edges"
         )
     parts = converter(graph, weight)
+    if not undirected and _is_directed(graph):
+        fixes: list[Fix | str] = [
+            fix("to join each pair by the closer of its arcs", undirected=True)
+        ]
+        # Of two opposite arcs, the libraries' own conversions keep the data of an arbitrary one.
+        if not any(parts.edge_values(name) for name in parts.edge_attributes()):
+            fixes.append(
+                "use graph.as_undirected()" if hasattr(graph, "vs") else "use graph.to_undirected()"
+            )
+        raise OptionError("the graph is directed, so its distances are not symmetric", *fixes)
     return parts, _lengths(parts, weight)
 
 
 def _converter(thing: object) -> Callable[[Any, Weight], GraphParts] | None:
     # A library that was never imported cannot have made the object, so none is imported here.
     for module, classes, converter in (
-        ("networkx", ("Graph",), _from_networkx),
+        ("networkx", ("Graph",), lambda graph, _: networkx_parts(graph)),
         ("scipy.sparse", ("sparray", "spmatrix"), _from_sparse),
         ("igraph", ("Graph",), _from_igraph),
         ("rustworkx", ("PyGraph", "PyDiGraph"), _from_rustworkx),
@@ -84,17 +101,23 @@ def _converter(thing: object) -> Callable[[Any, Weight], GraphParts] | None:
 def _lengths(parts: GraphParts, weight: Weight) -> Floats | None:
     if weight is None or len(parts.edges) == 0:
         return None
-    name = "weight" if weight is True or weight == "auto" else weight
-    values = parts.edge_values(name)
-    if values is None:
-        if weight == "auto":
-            return None
-        raise ValueError(f"weight is {weight!r}, but the edges have no attribute {name!r}")
     is_loop = parts.edges[:, 0] == parts.edges[:, 1]
     if weight == "auto":
         for_strengths = "use Space.from_similarities if they are strengths"
-        require_equal(np.asarray(values)[~is_loop], "the edge weights", True, for_strengths)
+        for name in sorted(
+            name for name in map(str, parts.edge_attributes()) if name.lower() in _WEIGHT_NAMES
+        ):
+            if (values := parts.edge_values(name)) is not None:
+                what, as_lengths = (
+                    f"the edges' values of {name!r}",
+                    True if name == "weight" else name,
+                )
+                require_equal(np.asarray(values)[~is_loop], what, as_lengths, for_strengths)
         return None
+    name = "weight" if weight is True else weight
+    values = parts.edge_values(name)
+    if values is None:
+        raise ValueError(f"weight is {weight!r}, but the edges have no attribute {name!r}")
     lengths = checks.floats(f"the edge attribute {name!r}", values, 1)
     is_bad = ~((lengths >= 0) & (lengths < np.inf) | is_loop)
     if is_bad.any():
@@ -122,20 +145,17 @@ def require_equal(
         )
 
 
-def _directed(remedy: str) -> ValueError:
-    return ValueError(f"the graph is directed, so its distances are not symmetric; pass {remedy}")
+def _is_directed(graph: Any) -> bool:
+    # rustworkx has a class for each, and a sparse matrix is always read as undirected.
+    return (
+        bool(graph.is_directed()) if hasattr(graph, "is_directed") else hasattr(graph, "in_degree")
+    )
 
 
 def _column(records: Iterable[Any], name: str) -> list[Any] | None:
     """One attribute of each record, unless none has it."""
     values = [record.get(name) for record in records]
     return values if any(map(is_not, values, repeat(None))) else None
-
-
-def _from_networkx(graph: Any, _: Weight) -> GraphParts:
-    if graph.is_directed():
-        raise _directed("graph.to_undirected()")
-    return networkx_parts(graph)
 
 
 def networkx_parts(graph: networkx.Graph) -> GraphParts:
@@ -154,13 +174,17 @@ def networkx_parts(graph: networkx.Graph) -> GraphParts:
     if graph.is_multigraph():
         edges = np.repeat(edges, list(map(len, records())), axis=0)
 
-    def edge_values(name: str) -> list[Any] | None:
+    def data() -> Iterable[Any]:
         if graph.is_multigraph():
-            return _column(chain.from_iterable(keyed.values() for keyed in records()), name)
-        return _column(records(), name) if any(records()) else None
+            return chain.from_iterable(keyed.values() for keyed in records())
+        return records()
 
     return GraphParts(
-        nodes, edges, edge_values, lambda name: _column(map(graph.nodes.get, nodes), name)
+        nodes,
+        edges,
+        lambda name: _column(data(), name),
+        lambda name: _column(map(graph.nodes.get, nodes), name),
+        lambda: set(chain.from_iterable(data())),
     )
 
 
@@ -178,32 +202,29 @@ def _from_sparse(matrix: Any, weight: Weight) -> GraphParts:
 
 
 def _from_igraph(graph: Any, _: Weight) -> GraphParts:
-    if graph.is_directed():
-        raise _directed("graph.as_undirected(combine_edges='min')")
-
     def reader(items: Any) -> Callable[[str], Any]:
         return lambda name: items[name] if name in items.attributes() else None
 
     names = reader(graph.vs)("name")
     nodes = tuple(names) if names else range(graph.vcount())
-    return GraphParts(nodes, _pairs(graph.get_edgelist()), reader(graph.es), reader(graph.vs))
+    return GraphParts(
+        nodes, _pairs(graph.get_edgelist()), reader(graph.es), reader(graph.vs), graph.es.attributes
+    )
 
 
 def _from_rustworkx(graph: Any, _: Weight) -> GraphParts:
-    if hasattr(graph, "in_degree"):
-        raise _directed("graph.to_undirected()")
-
-    def reader(payloads: Callable[[], Iterable[Any]], bare: str) -> Callable[[str], Any]:
-        def record(payload: Any) -> Any:
-            return payload if hasattr(payload, "get") else {bare: payload}
-
-        return lambda name: _column(map(record, payloads()), name)
+    def records(payloads: Iterable[Any], bare: str) -> Iterable[Any]:
+        return (payload if hasattr(payload, "get") else {bare: payload} for payload in payloads)
 
     # Removing a node leaves a hole in the indices.
     nodes = np.array(graph.node_indices(), np.int64)
     edges = np.searchsorted(nodes, _pairs(graph.edge_list())).astype(np.uint32)
     return GraphParts(
-        arrays.frozen(nodes), edges, reader(graph.edges, "weight"), reader(graph.nodes, "")
+        arrays.frozen(nodes),
+        edges,
+        lambda name: _column(records(graph.edges(), "weight"), name),
+        lambda name: _column(records(graph.nodes(), ""), name),
+        lambda: set(chain.from_iterable(records(graph.edges(), "weight"))),
     )
 
 

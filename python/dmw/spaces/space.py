@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, Literal, TypeAlias
 
@@ -14,14 +14,17 @@ from numpy.typing import ArrayLike, NDArray
 from dmw import _core
 from dmw._base import arrays, checks
 from dmw._base.arrays import Floats, Indices
-from dmw._base.errors import OptionError, fix, prefixed
+from dmw._base.errors import prefixed
+from dmw._base.naming import by_name, index_of
 from dmw._base.run import Run
 from dmw.spaces import edge_lists, features, graphs, shapes, similarities
 from dmw.spaces.edge_lists import Edges, Nodes
 from dmw.spaces.graphs import Graph, Weight
+from dmw.spaces.metric import Disconnected, GroundMetric, checked_rule, of_graph, restored
 from dmw.spaces.similarities import Transform
 
-Disconnected: TypeAlias = Literal["far", "largest", "raise"]
+Masses: TypeAlias = ArrayLike | Mapping[Any, float]
+Labels: TypeAlias = ArrayLike | Mapping[Any, Any]
 Metric: TypeAlias = Literal["euclidean", "cityblock", "chebyshev", "angular", "haversine"]
 
 
@@ -31,17 +34,21 @@ class Space:
     Make one with a ``from_*`` constructor or with :func:`dmw.read`. A space is checked once,
     copies what it needs from its inputs, never changes, and can be pickled.
 
-    Each constructor returns a new space. They share these arguments, whose entries follow the
-    order of :attr:`nodes`:
+    Each constructor returns a new space. They share these arguments. A sequence follows the order
+    of :attr:`nodes`. A dict or a pandas Series is matched by name: to the nodes, or to the index of
+    a data frame of points or distances.
 
     measure
-        ``None`` for equal masses, or a mass for each point. Masses are scaled to sum to 1.
+        ``None`` for equal masses, or a mass for each point. Masses are scaled to sum to 1. Points
+        of mass zero carry paths, and do nothing else.
     labels, attributes
         A string or an integer, and a vector of reals, for each point. :class:`Fused` reads them.
     disconnected
-        What to do when some nodes have no path between them. ``"far"`` puts such pairs at the
-        largest finite distance plus the longest edge of a minimum spanning forest (at 2 if there
-        is no edge). ``"largest"`` keeps the largest component, and ``"raise"`` refuses.
+        What to do when some nodes have no path between them. ``"apart"`` puts such pairs at three
+        times the mean distance between two distinct, connected points (at 3 if there are none). A
+        number puts them at that distance. ``"far"`` puts them at the largest finite distance plus
+        the longest edge of a minimum spanning forest (at 2 if there is no edge). ``"largest"``
+        keeps the component with the most nodes, and ``"raise"`` refuses.
 
     Examples
     --------
@@ -50,9 +57,9 @@ class Space:
     (('a', 'b', 'c'), 3.0)
     """
 
-    __slots__ = ("__weakref__", "_attributes", "_core", "_geometry", "_labels", "_nodes", "_oracle")
+    __slots__ = ("__weakref__", "_attributes", "_core", "_labels", "_metric", "_nodes", "_oracle")
 
-    _geometry: _core.Geometry
+    _metric: GroundMetric
     _core: _core.Space
     _oracle: Callable[..., Floats] | None
     _nodes: Nodes
@@ -68,10 +75,11 @@ class Space:
         graph: Graph,
         *,
         weight: Weight = "auto",
-        measure: ArrayLike | Literal["degree"] | None = None,
-        disconnected: Disconnected = "far",
-        labels: ArrayLike | str | None = None,
-        attributes: ArrayLike | str | None = None,
+        undirected: bool = False,
+        measure: Masses | Literal["degree"] | None = None,
+        disconnected: Disconnected = "apart",
+        labels: Labels | str | None = None,
+        attributes: Labels | str | None = None,
     ) -> Space:
         """The nodes of an undirected graph, under shortest-path distance.
 
@@ -82,8 +90,10 @@ class Space:
             Parallel edges keep the shortest, and loops are ignored.
         weight
             ``None`` counts hops. An attribute's name takes lengths from it, and ``True`` from
-            ``"weight"`` or from the stored values. ``"auto"`` counts hops, but refuses weights
-            that vary, since those could be lengths or strengths.
+            ``"weight"`` or from the stored values. ``"auto"`` counts hops, but refuses an
+            attribute ``weight``, ``length`` or ``distance`` that varies.
+        undirected
+            Read a directed graph's arcs as edges. Of two opposite arcs the shorter counts.
         measure
             Also ``"degree"``: the number of distinct neighbours.
         labels, attributes
@@ -95,7 +105,7 @@ class Space:
         >>> Space.from_graph(nx.karate_club_graph(), weight=None, labels="club").diameter
         5.0
         """
-        parts, lengths = graphs.take_apart(graph, weight)
+        parts, lengths = graphs.take_apart(graph, weight, undirected)
         found = parts.feature("labels", labels), parts.feature("attributes", attributes)
         return from_indexed_edges(parts.nodes, parts.edges, lengths, measure, disconnected, *found)
 
@@ -106,10 +116,10 @@ class Space:
         *,
         lengths: ArrayLike | None = None,
         n_nodes: int | None = None,
-        measure: ArrayLike | Literal["degree"] | None = None,
-        disconnected: Disconnected = "far",
-        labels: ArrayLike | None = None,
-        attributes: ArrayLike | None = None,
+        measure: Masses | Literal["degree"] | None = None,
+        disconnected: Disconnected = "apart",
+        labels: Labels | None = None,
+        attributes: Labels | None = None,
     ) -> Space:
         """The graph with these edges, under shortest-path distance.
 
@@ -147,9 +157,9 @@ class Space:
         points: ArrayLike,
         *,
         metric: Metric = "euclidean",
-        measure: ArrayLike | None = None,
-        labels: ArrayLike | None = None,
-        attributes: ArrayLike | None = None,
+        measure: Masses | None = None,
+        labels: Labels | None = None,
+        attributes: Labels | None = None,
     ) -> Space:
         """A point cloud, with a row of coordinates for each point.
 
@@ -170,21 +180,23 @@ class Space:
             found, norm = shapes.directions(found), "angle"
         elif metric == "haversine":
             found, norm = shapes.on_sphere(found), "angle"
-        return _assemble(_core.Geometry.from_points(found, norm), measure, None, labels, attributes)
+        ground = GroundMetric(_core.Geometry.from_points(found, norm), metric)
+        return _on_rows(ground, points, measure, labels, attributes)
 
     @classmethod
     def from_distances(
         cls,
         matrix: ArrayLike,
         *,
-        measure: ArrayLike | None = None,
-        labels: ArrayLike | None = None,
-        attributes: ArrayLike | None = None,
+        measure: Masses | None = None,
+        labels: Labels | None = None,
+        attributes: Labels | None = None,
     ) -> Space:
         """Given distances: a square matrix, or a condensed one as from SciPy's ``pdist``.
 
         The matrix must be symmetric with a zero diagonal, to one part in 100,000. The triangle
-        inequality is not checked.
+        inequality is not checked, but two points at distance 0 must be about equally far from the
+        others.
 
         Examples
         --------
@@ -197,7 +209,7 @@ class Space:
         if found.ndim == 2 and found.shape[0] != found.shape[1]:
             raise ValueError(f"distances has shape {found.shape}; it must be square or condensed")
         build = _core.Geometry.from_square if found.ndim == 2 else _core.Geometry.from_condensed
-        return _assemble(build(found), measure, None, labels, attributes)
+        return _on_rows(GroundMetric(build(found), "given"), matrix, measure, labels, attributes)
 
     @classmethod
     def from_similarities(
@@ -205,10 +217,10 @@ class Space:
         matrix: ArrayLike | Graph,
         *,
         transform: Transform,
-        measure: ArrayLike | Literal["degree"] | None = None,
-        disconnected: Disconnected = "far",
-        labels: ArrayLike | str | None = None,
-        attributes: ArrayLike | str | None = None,
+        measure: Masses | Literal["degree"] | None = None,
+        disconnected: Disconnected = "apart",
+        labels: Labels | str | None = None,
+        attributes: Labels | str | None = None,
     ) -> Space:
         """Correlations or strengths of connection, where more means closer.
 
@@ -230,8 +242,11 @@ class Space:
         """
         checks.choice("transform", transform, "correlation", "inverse", "neglog")
         if transform == "correlation":
-            options: Any = {"measure": measure, "labels": labels, "attributes": attributes}
-            return cls.from_distances(similarities.correlation_distances(matrix), **options)
+            distances = _core.Geometry.from_square(similarities.correlation_distances(matrix))
+            ground = GroundMetric(distances, "correlation")
+            return _on_rows(ground, matrix, measure, labels, attributes)
+        if index_of(matrix) is not None:
+            measure, labels, attributes = _in_order(index_of(matrix), measure, labels, attributes)
         parts, strengths = similarities.take_apart(matrix)
         edges, lengths = similarities.as_lengths(parts.nodes, parts.edges, strengths, transform)
         found = parts.feature("labels", labels), parts.feature("attributes", attributes)
@@ -244,8 +259,8 @@ class Space:
         faces: ArrayLike | Sequence[Sequence[int]] | shapes.Polygons,
         *,
         metric: Literal["geodesic", "euclidean"] = "geodesic",
-        measure: ArrayLike | Literal["area"] | None = "area",
-        disconnected: Disconnected = "far",
+        measure: Masses | Literal["area"] | None = "area",
+        disconnected: Disconnected = "apart",
     ) -> Space:
         """The vertices of a mesh.
 
@@ -283,7 +298,7 @@ class Space:
         n_points: int,
         distances: Callable[[NDArray[np.int64], NDArray[np.int64]], ArrayLike],
         *,
-        measure: ArrayLike | None = None,
+        measure: Masses | None = None,
     ) -> Space:
         """Distances that a function computes on demand.
 
@@ -325,7 +340,7 @@ class Space:
 
     @property
     def diameter(self) -> float:
-        """The largest distance between two points, whatever their masses.
+        """The largest distance between two points that have mass.
 
         It is found by pruning. If that takes more than about 10⁹ steps, this is the largest
         distance seen by then, which is at least half of the truth.
@@ -372,25 +387,25 @@ class Space:
         return len(self._nodes)
 
     def __repr__(self) -> str:
-        return f"<Space of {len(self):,} point{'' if len(self) == 1 else 's'}>"
+        return f"<Space of {self._metric}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._oracle is not None:
             return _from_oracle, (len(self), self._oracle, self._core.masses())
-        recipe, masses = self._geometry.recipe(), self._core.masses()
+        recipe, masses = self._metric.recipe(), self._core.masses()
         return _restore, (recipe, masses, self._nodes, self._labels, self._attributes)
 
 
 SpaceLike: TypeAlias = "Space | Graph"
 
 
-def as_space(thing: object, name: str) -> Space:
+def as_space(thing: object, name: str, disconnected: Disconnected = "apart") -> Space:
     """A space, or a graph made into one. ``name`` is how errors refer to it."""
     if isinstance(thing, Space):
         return thing
     if graphs.is_graph(thing):
         try:
-            return Space.from_graph(thing)
+            return Space.from_graph(thing, disconnected=disconnected)
         except ValueError as error:
             raise prefixed(f"{name}: Space.from_graph", error) from None
     if isinstance(thing, list | tuple) or hasattr(thing, "__array__"):
@@ -412,29 +427,13 @@ def from_indexed_edges(
     attributes: Any = None,
 ) -> Space:
     """The graph on ``nodes`` whose ``edges`` are positions among them."""
-    checks.choice("disconnected", disconnected, "far", "largest", "raise")
-    graph = _core.Graph(len(nodes), edges, lengths)
+    checked_rule(disconnected)
+    graph, kind = _core.Graph(len(nodes), edges, lengths), "hops" if lengths is None else "lengths"
+    measure, labels, attributes = _in_order(nodes, measure, labels, attributes)
     if isinstance(measure, str):
         checks.choice("measure", measure, "degree")
         measure = graph.degrees()
-    masses = _masses(measure)
-    if disconnected != "far" and len(sizes := np.bincount(graph.component_labels())) > 1:
-        if disconnected == "raise":
-            raise OptionError(
-                f"the graph is disconnected: the largest of its {len(sizes)} components has "
-                f"{sizes.max()} of the {len(nodes)} nodes",
-                fix(disconnected="far"),
-                fix(disconnected="largest"),
-            )
-        labels, attributes = features.checked(len(nodes), labels, attributes)
-        graph, kept = graph.largest_component(masses)
-        nodes = (
-            tuple(nodes[i] for i in kept) if isinstance(nodes, tuple) else np.asarray(nodes)[kept]
-        )
-        masses, labels, attributes = (
-            None if values is None else values[kept] for values in (masses, labels, attributes)
-        )
-    return _assemble(_core.Geometry.from_graph(graph), masses, nodes, labels, attributes)
+    return _on_graph(graph, kind, nodes, _masses(measure), disconnected, labels, attributes)
 
 
 def from_skeleton(
@@ -447,63 +446,112 @@ def from_skeleton(
     labels: Any = None,
 ) -> Space:
     """Points joined by straight edges, under the ``"geodesic"`` or the ``"euclidean"`` metric."""
+    masses = _masses(by_name("measure", measure, nodes, "point"))
     if metric == "geodesic":
-        lengths = shapes.edge_lengths(points, edges)
-        return from_indexed_edges(nodes, edges, lengths, measure, disconnected, labels)
-    if disconnected != "far":
-        # The points ride along as attributes, and so lose the same rows as everything else.
-        kept = from_indexed_edges(nodes, edges, None, measure, disconnected, labels, points)
-        nodes, points, measure, labels = (
-            kept.nodes,
-            np.asarray(kept.attributes),
-            kept.measure,
-            kept.labels,
-        )
-    return _assemble(_core.Geometry.from_points(points, "euclidean"), measure, nodes, labels)
+        graph = _core.Graph(len(nodes), edges, shapes.edge_lengths(points, edges))
+        return _on_graph(graph, metric, nodes, masses, disconnected, labels, None)
+    was_cut = False
+    if checked_rule(disconnected) in ("largest", "raise"):
+        ground, kept = of_graph(_core.Graph(len(nodes), edges, None), metric, masses, disconnected)
+        nodes, points, masses, labels = (_kept(x, kept) for x in (nodes, points, masses, labels))
+        was_cut = ground.was_cut
+    geometry = _core.Geometry.from_points(points, metric)
+    return _assemble(
+        GroundMetric(geometry, metric, None, disconnected, was_cut), masses, nodes, labels
+    )
 
 
 def renamed(space: Space, nodes: Nodes) -> Space:
     """The same space, with each node, which is a position, replaced by that entry of ``nodes``."""
     names = tuple(nodes[position] for position in np.asarray(space.nodes).tolist())
-    return _assemble(space._geometry, space._core.masses(), names, space.labels, space.attributes)
+    return _assemble(space._metric, space._core.masses(), names, space.labels, space.attributes)
+
+
+def under_rule(space: Space, disconnected: Disconnected) -> Space:
+    """The same space, as it would have been made with another value of ``disconnected``."""
+    graph, kind = space._metric.geometry.graph(), space._metric.kind
+    if graph is None or space._metric.rule in (None, disconnected):
+        return space
+    masses = space._core.masses()
+    return _on_graph(graph, kind, space.nodes, masses, disconnected, space.labels, space.attributes)
+
+
+def _on_graph(
+    graph: _core.Graph,
+    kind: str,
+    nodes: Nodes,
+    masses: Floats | None,
+    disconnected: Disconnected,
+    labels: Any,
+    attributes: Any,
+) -> Space:
+    ground, kept = of_graph(graph, kind, masses, disconnected)
+    if kept is not None:
+        labels, attributes = features.checked(len(nodes), labels, attributes)
+        nodes, masses, labels, attributes = (
+            _kept(x, kept) for x in (nodes, masses, labels, attributes)
+        )
+    return _assemble(ground, masses, nodes, labels, attributes)
+
+
+def _on_rows(
+    ground: GroundMetric, table: object, measure: Any, labels: Any, attributes: Any
+) -> Space:
+    """A space whose points are the rows of ``table``, which has names if it is a data frame."""
+    given, names = [measure, labels, attributes], index_of(table)
+    if names is None and any(isinstance(values, Mapping) for values in given):
+        names = range(len(ground.geometry))
+    measure, labels, attributes = _in_order(names, *given)
+    return _assemble(ground, _masses(measure), None, labels, attributes)
 
 
 def _assemble(
-    geometry: _core.Geometry,
-    measure: Any,
+    ground: GroundMetric,
+    masses: Floats | None,
     nodes: Nodes | None = None,
     labels: Any = None,
     attributes: Any = None,
 ) -> Space:
-    """A space on a geometry, which takes over ``nodes`` and copies the rest."""
-    space = object.__new__(Space)
-    space._geometry, space._oracle = geometry, None
-    space._nodes = range(len(geometry)) if nodes is None else nodes
+    """A space on a metric, which takes over ``nodes`` and copies the rest."""
+    space, count = object.__new__(Space), len(ground.geometry)
+    space._metric, space._oracle = ground, None
+    space._nodes = range(count) if nodes is None else nodes
     if isinstance(nodes, np.ndarray):
         arrays.frozen(nodes)
-    space._labels, space._attributes = features.checked(len(geometry), labels, attributes)
+    space._labels, space._attributes = features.checked(count, labels, attributes)
     codes = None if space._labels is None else features.codes(space._labels)
-    space._core = _core.Space(geometry, _masses(measure), codes, space._attributes)
+    space._core = _core.Space(ground.geometry, masses, codes, space._attributes)
     return space
 
 
 def _from_oracle(count: int, oracle: Callable[..., Floats], measure: Any) -> Space:
     # The space alone keeps the function alive, so a cycle through it can be collected.
-    space = _assemble(_core.Geometry.from_oracle(count, weakref.proxy(oracle)), measure)
+    geometry = _core.Geometry.from_oracle(count, weakref.proxy(oracle))
+    space = _on_rows(GroundMetric(geometry, "oracle"), None, measure, None, None)
     space._oracle = oracle
     return space
 
 
-def _restore(recipe: Sequence[Any], *others: Any) -> Space:
-    constructor, first, *rest = map(arrays.aligned, recipe)
-    if constructor == "from_graph":
-        first = _core.Graph(*map(arrays.aligned, first))
-    return _assemble(getattr(_core.Geometry, constructor)(first, *rest), *others)
+def _restore(recipe: tuple[Any, ...], masses: Floats | None, *others: Any) -> Space:
+    masses = arrays.aligned(masses)
+    return _assemble(restored(recipe, masses), masses, *others)
+
+
+def _in_order(names: Nodes | None, measure: Any, labels: Any, attributes: Any) -> list[Any]:
+    given = {"measure": measure, "labels": labels, "attributes": attributes}
+    return [x if x is None else by_name(name, x, names, "point") for name, x in given.items()]
+
+
+def _kept(values: Any, kept: Indices | None) -> Any:
+    """The entries of the nodes that are kept."""
+    if values is None or kept is None:
+        return values
+    return tuple(values[i] for i in kept) if isinstance(values, tuple) else np.asarray(values)[kept]
 
 
 def _masses(measure: Any) -> Floats | None:
     """The ``measure`` argument as the core takes it."""
-    if isinstance(measure, str | dict):
+    if isinstance(measure, str):
         raise ValueError(f"measure is {measure!r:.40}; here it must be None or an array of masses")
     return None if measure is None else checks.floats("measure", measure, 1)
 

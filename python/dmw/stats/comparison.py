@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import statistics
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
@@ -17,6 +17,7 @@ from dmw._base import checks
 from dmw._base.arrays import Floats
 from dmw._base.run import Run
 from dmw.methods import Method, SketchingMethod, Sliced, as_method
+from dmw.methods.base import BlindSpot
 from dmw.methods.rows import Rows
 from dmw.spaces import Space, SpaceLike, as_space
 from dmw.stats import plots
@@ -29,9 +30,6 @@ _REPEATS = 20
 
 # How many times larger the reference sampling is: the first of these that is within the limits.
 _OVERSAMPLINGS = (16, 4, 2)
-
-# Position 2r holds x on stream r, and position 2r + 1 holds y.
-_STREAMS = [position // 2 for position in range(2 * _REPEATS)]
 
 # What sketches the law of distances that the plot shows, under each normalisation.
 _PAIR_LAWS = {unit: Sliced((2,), normalize=unit) for unit in (None, "mean", "diameter")}
@@ -49,7 +47,8 @@ class Comparison:
         Its standard deviation over independent samplings, with the directions held fixed.
     noise_floor
         The 95th percentile of the distance between two independent samplings of one space, for
-        whichever of the two spaces it is larger. A distance below it may be only noise.
+        whichever of the two spaces it is larger; plus what an estimated diameter may add. A
+        distance below it may be only noise.
     by_order
         Each order's part of the distance; the parts add up to it. ``Profile`` has the one part
         ``"profile"``, and ``Fused`` adds ``"joint"``, ``"attributes"`` and ``"colours"``.
@@ -71,8 +70,10 @@ class Comparison:
     def confidence_interval(self, level: float = 0.95) -> tuple[float, float]:
         """An interval for what unlimited tuples would give, with the same directions and blocks.
 
-        It allows for the upward bias of a sampled distance, always contains :attr:`distance`, and
-        errs on the wide side.
+        It covers the sampling of tuples and every estimated scale, and is no test between
+        populations. It allows for the upward bias of a sampled distance and for remote points that
+        the tuples missed, always contains :attr:`distance`, and errs on the wide side. It contains
+        0 whenever the distance is below the noise floor.
 
         Returns
         -------
@@ -84,7 +85,8 @@ class Comparison:
         # Twice the standard error of the range's ends, since that is itself a rough estimate.
         spread = 2 * self.standard_error / math.sqrt(oversampling)
         margin = -statistics.NormalDist().inv_cdf(tail) * spread
-        return max(0.0, min(low - margin, self.distance)), max(high + margin, self.distance)
+        low = 0.0 if self.distance < self.noise_floor else min(low - margin, self.distance)
+        return max(low, 0.0), max(high + margin, self.distance)
 
     def plot(self, names: tuple[str, str] = ("x", "y")) -> Figure:
         """Draw the two laws of distances, and each part against its noise floor.
@@ -138,7 +140,9 @@ def compare(
     parts, found = method._parts, None
     with Run(workers, progress) as run:
         # This needs the most memory, so it comes first, and a refusal is immediate.
-        if not method._lists_every_tuple:
+        if not method._lists_every_tuple or any(
+            spot.is_estimated for spot in _blind_spots(pair, method, 0, 1, run)
+        ):
             found = (
                 _resample(pair, method._sketching(), run)
                 if method._has_sketch
@@ -148,13 +152,13 @@ def compare(
         distance, laws = math.fsum(own), _laws(pair, method, run.within())
     if found is None or found.is_exactly(distance):
         found = _Resampling([0.0, 0.0], np.zeros((len(parts), 2, 1)), _Range(distance, distance))
-    repeats, noise, plausible = found
+    repeats, noise, plausible, inflation, _ = found
 
     def floor(distances: Floats) -> float:
         return float(np.percentile(distances, 95, axis=1).max())
 
     by_order, floors = (dict(zip(parts, row, strict=True)) for row in (own, map(floor, noise)))
-    error, total = statistics.stdev(repeats), floor(noise.sum(axis=0))
+    error, total = statistics.stdev(repeats), floor(noise.sum(axis=0)) + inflation
     return Comparison(distance, error, total, by_order, floors, method, plausible, laws)
 
 
@@ -162,10 +166,36 @@ class _Resampling(NamedTuple):
     repeats: list[float]  # The distance on each stream.
     noise: Floats  # For each part, and for x and y, the distances between its own samplings.
     plausible: _Range
+    inflation: float = 0.0  # What scales that are too small may add to the distance.
+    missed: float = 0.0  # What remote points may add.
 
     def is_exactly(self, distance: float) -> bool:
         middle = (self.plausible.low + self.plausible.high) / 2
-        return not self.noise.any() and math.isclose(middle, distance, rel_tol=1e-12)
+        is_still = not (self.noise.any() or self.inflation or self.missed)
+        return is_still and math.isclose(middle, distance, rel_tol=1e-12)
+
+    def widened(self, spots: list[BlindSpot], norms: Iterable[float]) -> _Resampling:
+        """With room for the blind spots of two spaces, whose sketches have these norms."""
+        inflation = sum(spot.inflation * norm for spot, norm in zip(spots, norms, strict=True))
+        missed, (low, high, oversampling) = sum(spot.missed for spot in spots), self.plausible
+        plausible = _Range(low - inflation - missed, high + inflation + missed, oversampling)
+        return _Resampling(self.repeats, self.noise, plausible, inflation, missed)
+
+
+def _stream(method: Method, repeat: int) -> int:
+    """The first is that of the distance itself. On the others, scales too vary with the seed."""
+    return (method.seed * 2 * _REPEATS + repeat) % 2**64 if repeat else 0
+
+
+def _streams(method: Method) -> list[int]:
+    """Position 2r holds x on its r-th stream, and position 2r + 1 holds y."""
+    return [_stream(method, position // 2) for position in range(2 * _REPEATS)]
+
+
+def _blind_spots(
+    pair: list[Space], method: Method, stream: int, oversampling: int, run: Run
+) -> list[BlindSpot]:
+    return [method._blind_spot(space, stream, oversampling, run.within()) for space in pair]
 
 
 def _laws(pair: list[Space], method: Method, run: Run) -> Floats:
@@ -176,18 +206,20 @@ def _laws(pair: list[Space], method: Method, run: Run) -> Floats:
 
 def _resample(pair: list[Space], method: SketchingMethod, run: Run) -> _Resampling:
     method._feature_kind(pair, "xy")
-    rows = method._sketch(pair * _REPEATS, "xy" * _REPEATS, run.until(0.55), _STREAMS)
+    rows = method._sketch(pair * _REPEATS, "xy" * _REPEATS, run.until(0.55), _streams(method))
     reference, oversampling = _reference(pair, method, run.until(0.97))
-    found = _by_part(rows, method, run.within())
+    distances = _by_part(rows, method, run.within())
     first, second = np.triu_indices(len(rows), 1)
-    repeats = found[:, (first % 2 == 0) & (second == first + 1)].sum(axis=0).tolist()
-    noise = np.stack([found[:, (first % 2 == s) & (second % 2 == s)] for s in (0, 1)], axis=1)
+    repeats = distances[:, (first % 2 == 0) & (second == first + 1)].sum(axis=0).tolist()
+    noise = np.stack([distances[:, (first % 2 == s) & (second % 2 == s)] for s in (0, 1)], axis=1)
     # The mean distance is a convex function of the size of the noise. So the bias left in the
     # reference is at most what its smaller noise has already removed, over sqrt(oversampling) - 1.
     bias = (statistics.fmean(repeats) - reference) / (math.sqrt(oversampling) - 1)
     rounding = float(method._rounding_errors(rows[:2], run.within()).sum())
     low, high = reference - max(bias, 0) - rounding, reference - min(bias, 0) + rounding
-    return _Resampling(repeats, noise, _Range(low, high, oversampling))
+    spots = _blind_spots(pair, method, _stream(method, _REPEATS), oversampling, run)
+    found = _Resampling(repeats, noise, _Range(low, high, oversampling))
+    return found.widened(spots, method._norms(rows[:2], run.within()).tolist())
 
 
 def _reference(pair: list[Space], method: SketchingMethod, run: Run) -> tuple[float, int]:
@@ -195,7 +227,9 @@ def _reference(pair: list[Space], method: SketchingMethod, run: Run) -> tuple[fl
 
     def attempt(oversampling: int) -> tuple[float, int]:
         return math.fsum(
-            method._terms(pair, "xy", [(0, 1)], run, [_REPEATS] * 2, oversampling)[0]
+            method._terms(pair, "xy", [(0, 1)], run, [_stream(method, _REPEATS)] * 2, oversampling)[
+                0
+            ]
         ), oversampling
 
     for oversampling in _OVERSAMPLINGS[:-1]:
@@ -220,11 +254,13 @@ def _resample_pairs(pair: list[Space], method: Method, run: Run) -> _Resampling:
     xs, ys = range(0, 2 * _REPEATS, 2), range(1, 2 * _REPEATS, 2)
     pairs = [*zip(xs, ys, strict=True), *pairwise([*xs, 0]), *pairwise([*ys, 1])]
     found = np.transpose(
-        method._terms(pair * _REPEATS, "xy" * _REPEATS, pairs, run.until(0.97), _STREAMS)
+        method._terms(pair * _REPEATS, "xy" * _REPEATS, pairs, run.until(0.97), _streams(method))
     )
     found = found.reshape(-1, 3, _REPEATS)
     totals = found.sum(axis=0)
     # This bias shrinks too slowly to extrapolate. It is upward, and by the triangle inequality
     # at most the two samplings' distances to their laws, which the noise bounds.
     mean, bias = float(totals[0].mean()), float(totals[1:].mean(axis=1).sum())
-    return _Resampling(totals[0].tolist(), found[:, 1:], _Range(mean - bias, mean))
+    resampling = _Resampling(totals[0].tolist(), found[:, 1:], _Range(mean - bias, mean))
+    # Only a diameter can be too small, and in its units no distance is above 1.
+    return resampling.widened(_blind_spots(pair, method, _stream(method, 1), _REPEATS, run), [1, 1])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,7 @@ import numpy as np
 from dmw import _core
 from dmw._base import arrays, checks
 from dmw._base.arrays import Floats, Indices
+from dmw._base.naming import by_name
 from dmw._base.run import Run
 from dmw.distances.matrix import median_scale, within
 from dmw.methods import Method
@@ -92,7 +93,7 @@ def two_sample_test(
         if isinstance(x, Collection) and isinstance(y, Collection):
             pooled: Prepared = x + y
         else:
-            sketcher = Sketcher(method._sketching(), arguments.read_options)
+            sketcher = arguments.sketcher()
             pooled = Sketches.concatenate(
                 group if isinstance(group, Sketches) else sketcher.built(group, run.until(0.3))
                 for group in (x, y)
@@ -119,7 +120,7 @@ def k_sample_test(
     Parameters
     ----------
     groups
-        The group of each space: in their order, or as a dict by their names.
+        The group of each space: in their order, or by their names in a dict or a pandas Series.
     strata
         The stratum of each space. Groups are permuted within strata only, so a stratum for each
         subject gives a paired test.
@@ -149,13 +150,8 @@ def k_sample_test(
 
 
 def _numbered(name: str, values: Iterable[Hashable], items: Prepared) -> Indices:
-    if isinstance(values, Mapping):
-        names = items.names if isinstance(items, Sketches) or items.is_named else None
-        if names is None or not all(key in values for key in names):
-            raise ValueError(
-                f"{name} is a dict, so each space needs a name that is one of its keys"
-            )
-        values = [values[key] for key in names]
+    names = items.names if isinstance(items, Sketches) or items.is_named else None
+    values = by_name(name, values, names, "space")
     count = len(items)
     numbers: dict[Hashable, int] = {}
     try:
@@ -183,6 +179,13 @@ def _test(
 ) -> PermutationTestResult:
     n_resamples = checks.whole("n_resamples", n_resamples, 1, 10**8)
     seed = checks.seed(seed)
+    if len(set(groups.tolist())) == len(groups):
+        if isinstance(items, Collection) and method._has_sketch:
+            method._sketching()._feature_kind(items.items, items.titles)
+        raise ValueError(
+            "every group has only one space, so no permutation changes the statistic; a test "
+            "needs several spaces in a group, and compare gives error bars for one pair"
+        )
     # Read backwards, a condensed matrix is the lower triangle for the items in reverse.
     distances = _distances(items, method, seed, run)[::-1]
     gaps = -np.expm1(distances / -median_scale(distances))
@@ -222,12 +225,15 @@ def _without_rounding(sketches: Sketches, run: Run, are_streams_shared: bool) ->
     """The median bandwidth would blow up the rounding between reordered copies of one space."""
     distances = within(sketches.method, sketches, run.until(0.8))
     errors = sketches.method._rounding_errors(sketches._rows, run.within())
+    # Another sampler is like another listing: it gives a copy other tuples.
+    is_invariant = sketches.is_invariant & (len(set(sketches._rows.samplers.tolist())) == 1)
     for row in range(len(sketches) - 1):
         later = arrays.condensed_row(distances, row, len(sketches))
         later[later <= errors[row] + errors[row + 1 :]] = 0
-        if are_streams_shared and errors[row] and not (sketches.is_invariant[row] or later.all()):
+        if are_streams_shared and errors[row] and not (is_invariant[row] or later.all()):
             raise ValueError(
-                f"sketches {row} and {row + 1 + later.argmin()} are copies that were sampled alike "
-                "because their points are listed alike, which would bias the test; pass the spaces"
+                f"sketches {row} and {row + 1 + later.argmin()} are copies that share their "
+                "sampling noise, which other copies may not, and that would bias the test; pass "
+                "the spaces"
             )
     return distances

@@ -20,7 +20,7 @@ use crate::kernels::sort::{sort, tile_len};
 use crate::kernels::{LANES, Level, Row};
 use crate::random::Key;
 use crate::runtime::{Context, memory};
-use crate::sample::Sampling;
+use crate::sample::{BlindSpot, Normalize, Sampling, Unseen};
 use crate::space::ordering::Colouring;
 use crate::space::{Space, View};
 
@@ -184,22 +184,40 @@ impl Method for Fused {
         let scales = &self.options.attribute_scales[..];
         let refinement = Refinement::new(view.space(), depth, !scales.is_empty(), context)?;
         let colours = &refinement.colours;
-        let pairs = match Pairs::listed(view, context)? {
-            Some(pairs) => pairs,
-            None => {
-                written.is_invariant &= view.is_ordered();
-                let stream = Key(view.stream()).named("joint law").0;
-                let sampling = Sampling { balanced: true, seed, stream };
-                let hashes = refinement.hashes(context)?;
-                let colouring = Colouring { groups: &colours[0], colours: &hashes };
-                Pairs::drawn(view, sampling, n_samples, colouring, &context.part(0.7))?
-            }
+        let pairs = if Pairs::can_be_listed(view) {
+            Pairs::listed(view, context)?
+        } else {
+            let stream = Key(view.stream()).named("joint law").0;
+            let sampling = Sampling { balanced: true, seed, stream };
+            let hashes = refinement.hashes(context)?;
+            let colouring = Colouring { groups: &colours[0], colours: &hashes };
+            Pairs::drawn(view, sampling, n_samples, colouring, &context.part(0.7))?
         };
+        written.is_invariant &= pairs.is_invariant;
         let attributes = refinement.smoothed(scales, &pairs.points, context)?;
         self.write_laws(&pairs, colours, &attributes, laws, context)?;
         // Total variation is half of the ℓ₁ distance.
         written.histogram = refinement::histogram(colours, view.measure(), alpha / 2.0, context)?;
         Ok(written)
+    }
+
+    fn blind_spot(&self, view: &View, context: &Context) -> Result<BlindSpot> {
+        let FusedOptions { alpha, n_samples, .. } = self.options;
+        let structure = self.structure.blind_spot(view, context)?;
+        let draws = (!Pairs::can_be_listed(view)).then_some(2.0 * n_samples as f64);
+        let unseen = Unseen::new(view, Normalize::Mean, draws, context)?;
+        let shift = |unseen: &Unseen| unseen.shift(2, self.layout.p, Some(BLOCKS));
+        let mut missed = JOINT_WEIGHT * shift(&unseen);
+        if let Some(draws) = draws.filter(|_| !self.options.attribute_scales.is_empty()) {
+            // An attribute can be an outlier too. It moves its own law and the joint one.
+            let attributes = refinement::as_space(view.space(), &self.options.attribute_scales)?;
+            let view = attributes.on_stream(0).view(context)?;
+            let rare = Unseen::new(&view, Normalize::No, Some(draws), context)?;
+            missed += (1.0 + JOINT_WEIGHT) * shift(&rare);
+        }
+        let own = unseen.blind_spot((1.0 - alpha) * structure.missed + alpha * missed);
+        let is_estimated = own.is_estimated || structure.is_estimated;
+        Ok(BlindSpot { inflation: structure.inflation, is_estimated, ..own })
     }
 }
 

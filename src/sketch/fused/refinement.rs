@@ -1,16 +1,18 @@
 //! The refinement of labels and attributes over a graph's neighbourhoods.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use hashbrown::HashMap;
 
 use crate::Result;
 use crate::error::{ensure, spelled};
 use crate::graph::Graph;
+use crate::kernels::points::Norm;
 use crate::random::Key;
 use crate::runtime::{Context, memory};
 use crate::sketch::Entry;
-use crate::space::{Measure, Space, index_below};
+use crate::space::{Measure, Points, Space, index_below};
 
 const WHAT: &str = "the refined features";
 
@@ -109,6 +111,17 @@ impl<'a> Refinement<'a> {
         }
         Ok(())
     }
+}
+
+/// The points of a space, placed at their attributes over `scales`.
+pub(super) fn as_space(space: &Space, scales: &[f64]) -> Result<Space> {
+    let (attributes, measure) = (&space.features().attributes, space.measure());
+    let scaled = attributes.iter().enumerate().map(|(at, value)| {
+        let has_mass = measure.mass((at / scales.len()) as u32) > 0.0;
+        if has_mass { value / scales[at % scales.len()] } else { 0.0 }
+    });
+    let points = Points::new(memory::collected(scaled, WHAT)?, scales.len(), Norm::Euclidean)?;
+    Space::new(Arc::new(points), measure.uneven())
 }
 
 /// The laws of the colours of all rounds, as rising columns and masses that add up to `total`.

@@ -13,7 +13,7 @@ use crate::Result;
 use crate::error::ensure;
 use crate::kernels::points::{pair_count, row_major};
 use crate::runtime::Context;
-use crate::sample::Sampler;
+use crate::sample::{BlindSpot, Sampler};
 use crate::space::{OnStream, Space, View};
 
 /// Order 2 has one direction, so it keeps this many times as many blocks.
@@ -135,9 +135,20 @@ impl Method for Sliced {
             Some(count) => self.write_sampled(view, count, out, context)?,
             None => self.write_enumerated(view, out, context)?,
         }
-        let is_invariant =
-            self.sampler.n_samples.is_none() || (self.sampler.balanced && view.is_ordered());
+        let is_invariant = self.sampler.is_invariant(view, context)?;
         Ok(Written { is_invariant, ..Written::default() })
+    }
+
+    fn blind_spot(&self, view: &View, context: &Context) -> Result<BlindSpot> {
+        let unseen = self.sampler.unseen(view, context)?;
+        let missed = |&Scale { order, weight, .. }: &Scale| {
+            // A point is in 2/n of the pairs, and so moves a projection by about the root of that.
+            // Twice as much leaves room for the luck of the directions.
+            let gain = 2.0 * (2.0 / order as f64).sqrt();
+            let blocks = self.options.n_quantiles.map(|_| self.blocks_at(order));
+            weight * gain * unseen.shift(order, self.options.p, blocks)
+        };
+        Ok(unseen.blind_spot(self.scales.iter().map(missed).sum()))
     }
 
     /// Without blocks a sketch would hold every projected value, so the pair goes tile by tile.

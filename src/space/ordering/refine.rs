@@ -3,13 +3,16 @@
 //! Points sit in an ordered list of *cells*. Each cell in turn serves as a *splitter*: the other
 //! cells are split by their members' distances to it. When nothing splits any more, one tied point
 //! is singled out and refinement goes on. If those tied points were equivalent, as they nearly
-//! always are, the ranking is the same for every listing of the space, up to an isometry.
+//! always are, the ranking is the same for every listing of the space, up to an isometry;
+//! [`certify`](super::certify) checks that.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::mem::take;
 use std::ops::Range;
 
+use super::Order;
+use super::certify::{self, Choice};
 use crate::Result;
 use crate::kernels::points::Query;
 use crate::law::range;
@@ -34,12 +37,13 @@ const SHIFT: f64 = 0.618;
 /// evenly spaced keys never fall right on the threshold.
 const SPACING_DIVISOR: f64 = 4.1;
 
-struct Partition<'a> {
-    lookup: &'a dyn Lookup,
+#[derive(Clone)]
+pub(super) struct Partition<'a> {
+    pub lookup: &'a dyn Lookup,
     measure: &'a Measure,
     colours: &'a [u64],
     /// The cells, one after another. A cell is known by where it starts.
-    points: Vec<u32>,
+    pub points: Vec<u32>,
     sizes: Vec<u32>,
     /// The cells of several points, and their members gathered in one list.
     open: Vec<usize>,
@@ -47,17 +51,21 @@ struct Partition<'a> {
     /// The cells that have yet to serve as splitters, by size and start. Some entries are stale.
     queue: BinaryHeap<Reverse<(u32, usize)>>,
     is_queued: Vec<bool>,
+    /// One over the size of a typical distance.
+    inverse_scale: f64,
+    /// The distances read so far.
+    pub reads: f64,
 }
 
 /// The support, by rank. `spreads` are the points' mean squared distances. Any `colours` are hashes
 /// of what else tells them apart.
-pub fn rank(
+pub(super) fn rank(
     view: &View,
     lookup: &dyn Lookup,
     spreads: &[f64],
     colours: &[u64],
     context: &Context,
-) -> Result<Vec<u32>> {
+) -> Result<Order> {
     let measure = view.measure();
     let mut partition = Partition::new(lookup, measure, colours, measure.support()?);
     let masses =
@@ -65,6 +73,7 @@ pub fn rank(
     let mean_spread = masses().map(|(mass, spread)| mass * spread).sum::<f64>()
         / masses().map(|(mass, _)| mass).sum::<f64>();
     let inverse_scale = mean_spread.max(f64::MIN_POSITIVE).sqrt().recip();
+    partition.inverse_scale = inverse_scale;
 
     let mut keys = Vec::new();
     keys.extend(
@@ -82,34 +91,28 @@ pub fn rank(
 
     // Among equivalent points any choice is right. Among others the listing must not decide.
     let tie_break = || Ok(view.space().fingerprint(context)?.named("ties"));
-    let allowance = BUDGET / pair_cost(lookup) + READS_PER_POINT * partition.points.len() as f64;
-    let (mut spent, mut distances) = (0.0, Vec::new());
-    while !partition.open.is_empty() {
-        context.check()?;
-        if spent > 2.0 * allowance {
+    let (mut choices, mut is_provable) = (Vec::new(), true);
+    loop {
+        if !partition.refine(context)? {
             partition.shuffle_open_cells(tie_break()?);
+            return Ok(Order { points: partition.points, is_invariant: false });
+        }
+        if partition.open.is_empty() {
             break;
         }
-        // Once the allowance is spent, only single points are worth the price of a splitter.
-        let affordable = ((allowance - spent) / partition.active.len() as f64).max(1.0) as usize;
-        let Some(splitter) = partition.next_splitter(affordable) else {
-            partition.single_out(tie_break()?);
-            continue;
-        };
-        keys.clear();
-        keys.resize(partition.active.len(), 0.0);
-        distances.resize(keys.len(), 0.0);
-        for &source in &partition.points[splitter.clone()] {
-            lookup.answer(Query::From(source, &partition.active), &mut distances);
-            for (key, distance) in keys.iter_mut().zip(&distances) {
-                // Any curved function will do: its sum tells different sets of distances apart.
-                *key += (distance * inverse_scale + SHIFT).recip();
-            }
+        let (key, cell) = (tie_break()?, partition.first_open_cell());
+        let point = cell.iter().copied().min_by_key(|&point| key.with(point.into()).0).unwrap_or(0);
+        is_provable &= certify::is_affordable(choices.len() + 1, partition.points.len());
+        if is_provable {
+            choices.push(Choice { partition: partition.clone(), point });
         }
-        spent += (splitter.len() * keys.len()) as f64;
-        partition.split(&keys, TOLERANCE * (splitter.len() as f64).sqrt());
+        partition.single_out(point);
     }
-    Ok(partition.points)
+    let is_whole = partition.points.len() == lookup.point_count();
+    let graph = view.space().geometry().graph().filter(|graph| is_whole && !graph.is_weighted());
+    let is_invariant = is_provable
+        && (choices.is_empty() || certify::are_symmetries(&choices, &partition, graph, context)?);
+    Ok(Order { points: partition.points, is_invariant })
 }
 
 impl<'a> Partition<'a> {
@@ -130,10 +133,56 @@ impl<'a> Partition<'a> {
             active: Vec::new(),
             queue: BinaryHeap::new(),
             is_queued: vec![false; len],
+            inverse_scale: 1.0,
+            reads: 0.0,
         };
         partition.add_cell(0, len, true);
         partition.gather_active();
         partition
+    }
+
+    /// Splits cells until no splitter is left. Says whether the budget allowed that.
+    pub fn refine(&mut self, context: &Context) -> Result<bool> {
+        let allowance =
+            BUDGET / pair_cost(self.lookup) + READS_PER_POINT * self.points.len() as f64;
+        let (mut keys, mut distances) = (Vec::new(), Vec::new());
+        while !self.open.is_empty() {
+            context.check()?;
+            if self.reads > 2.0 * allowance {
+                return Ok(false);
+            }
+            // Once the allowance is spent, only single points are worth the price of a splitter.
+            let affordable =
+                ((allowance - self.reads) / self.active.len() as f64).max(1.0) as usize;
+            let Some(splitter) = self.next_splitter(affordable) else { break };
+            keys.clear();
+            keys.resize(self.active.len(), 0.0);
+            distances.resize(keys.len(), 0.0);
+            for &source in &self.points[splitter.clone()] {
+                self.lookup.answer(Query::From(source, &self.active), &mut distances);
+                for (key, distance) in keys.iter_mut().zip(&distances) {
+                    // Any curved function will do: its sum tells different sets of distances apart.
+                    *key += (distance * self.inverse_scale + SHIFT).recip();
+                }
+            }
+            self.reads += (splitter.len() * keys.len()) as f64;
+            self.split(&keys, TOLERANCE * (splitter.len() as f64).sqrt());
+        }
+        Ok(true)
+    }
+
+    /// Whether two distances are equal, up to rounding.
+    pub fn are_tied(&self, a: f64, b: f64) -> bool {
+        (a - b).abs() * self.inverse_scale <= TOLERANCE
+    }
+
+    /// Where each cell of several points lies.
+    pub fn open_cells(&self) -> impl Iterator<Item = Range<usize>> {
+        self.open.iter().map(|&start| self.cell(start))
+    }
+
+    pub fn first_open_cell(&self) -> &[u32] {
+        &self.points[self.cell(self.open[0])]
     }
 
     fn cell(&self, start: usize) -> Range<usize> {
@@ -212,12 +261,9 @@ impl<'a> Partition<'a> {
         }
     }
 
-    /// Splits one point off the first open cell.
-    fn single_out(&mut self, tie_break: Key) {
-        let members = &self.active[..self.sizes[self.open[0]] as usize];
-        let winner = members.iter().copied().min_by_key(|&point| tie_break.with(point.into()).0);
-        let keys: Vec<_> =
-            self.active.iter().map(|&point| f64::from(Some(point) != winner)).collect();
+    /// Splits one point off its cell.
+    pub fn single_out(&mut self, chosen: u32) {
+        let keys: Vec<_> = self.active.iter().map(|&point| f64::from(point != chosen)).collect();
         self.split(&keys, TOLERANCE);
     }
 

@@ -9,7 +9,7 @@ from typing import Literal
 
 from dmw._base import checks, parallel
 from dmw._base.run import Run
-from dmw.methods.base import Method, Normalize, SampleSize, on_streams
+from dmw.methods.base import BlindSpot, Method, Normalize, SampleSize, on_streams
 from dmw.methods.full.transport import Law, wasserstein
 from dmw.methods.tuples import TUPLE_FLAGS, OrderWeights, TupleSampling
 from dmw.spaces import Space
@@ -65,6 +65,9 @@ class Full(TupleSampling, Method):
         self._set_checked(**self._checked_sampling(), epsilon=epsilon)
         if self.p > 16:
             raise ValueError(f"p is {self.p}; above 16, transport costs span more than a float can")
+
+    def _blind_spot(self, space: Space, stream: int, oversampling: int, run: Run) -> BlindSpot:
+        return BlindSpot(*self._sampler(oversampling).blind_spot(space._core, stream, self.p, run))
 
     def _terms(
         self,

@@ -18,6 +18,14 @@ from dmw._base.run import Run
 _MERGED_SHARE = 0.25
 _SHORTLIST_FROM = 150
 
+# The reduced cost, as a share of a typical cost, that counts as 0; and the relative error in the
+# least cost that this may cause.
+_SLACK, _PRECISION = 1e-10, 1e-7
+
+# Capping allows for flows down to this share, and is repeated if it lowers the cap this many times.
+# The solver resolves about 1e-12 of the cap, so the least cost is then good to 1e-4 at worst.
+_LIGHTEST_FLOW, _WORTH_SOLVING = 1e-6, 100
+
 # Far more than any problem within the limits needs; POT's own default stops too early.
 _MAX_PIVOTS = 10**9
 
@@ -70,17 +78,15 @@ def _exact_cost(x: Law, y: Law, p: float, is_sampled: bool, run: Run) -> float:
     is_merged = len(x.masses) * len(y.masses) <= _MERGED_SHARE * moved**2
     if not is_sampled or (is_merged and has_pot):
         costs = _costs(x.vectors, y.vectors, p, run)
-        return (
-            moved
-            / total
-            * float(np.vdot(_network_simplex(_shares(x), _shares(y), costs)[0], costs))
-        )
+        return moved / total * _by_capping(_shares(x), _shares(y), costs)
 
     xs, ys = (law.vectors.repeat(law.masses.astype(int), axis=0) for law in (x, y))
     costs = _costs(xs, ys, p, run)
     # At a high p the costs that matter are too far below the mean for a rough solve to see them.
     if has_pot and len(costs) >= _SHORTLIST_FROM and p <= 4:
-        return moved / total * _by_shortlist(costs, run)
+        cost = _by_shortlist(costs, run)
+        if cost is not None:
+            return moved / total * cost
     from scipy.optimize import linear_sum_assignment
 
     return moved / total * float(costs[linear_sum_assignment(costs)].mean())
@@ -101,8 +107,30 @@ def _without_shared_mass(x: Law, y: Law) -> tuple[Law, Law]:
     return rest(x, in_x), rest(y, in_y)
 
 
-def _by_shortlist(costs: Floats, run: Run) -> float:
-    """Solve on a few cells of each row, and add more until the duals prove that optimal."""
+def _by_capping(x_masses: Floats, y_masses: Floats, costs: Floats) -> float:
+    """The least cost by the network simplex, however many magnitudes the costs span.
+
+    The solver cannot see differences far below the largest cost. But a cell that costs more than a
+    known plan does for each atom is of no use, so the costs are capped there and solved again.
+    """
+    lightest = min(x_masses.min(), y_masses.min())
+    headroom = 1 / max(lightest, _LIGHTEST_FLOW)
+    cap, least = costs.max(), math.inf
+    while cap > 0:
+        plan = _network_simplex(x_masses, y_masses, np.minimum(costs, cap) / cap)[0]
+        cost, dearest = _core.plan_cost(plan, costs, x_masses, y_masses)
+        least, needed = min(least, cost), 2 * max(headroom * cost, dearest)
+        if needed > cap / _WORTH_SOLVING:
+            return least
+        cap = needed
+    return 0.0
+
+
+def _by_shortlist(costs: Floats, run: Run) -> float | None:
+    """Solve on a few cells of each row, and add more until the duals prove that optimal.
+
+    The result is ``None`` if the least cost is too far below the others for the proof to hold.
+    """
     from scipy.sparse import coo_array
 
     size, flat = len(costs), costs.ravel()
@@ -114,10 +142,11 @@ def _by_shortlist(costs: Floats, run: Run) -> float:
         plan, row_duals, column_duals = _network_simplex(masses, masses, sparse)
         rivals = _core.shortlist(costs, column_duals * scale, run).astype(np.int64)
         slack = flat[rivals] / scale + 1 - row_duals[rivals // size] - column_duals[rivals % size]
-        better = np.setdiff1d(rivals[slack < -1e-10], cells, assume_unique=True)
+        better = np.setdiff1d(rivals[slack < -_SLACK], cells, assume_unique=True)
         if not len(better):
             plan = coo_array(plan)
-            return float(plan.data @ costs[plan.row, plan.col])
+            cost = float(plan.data @ costs[plan.row, plan.col])
+            return cost if cost > _SLACK / _PRECISION * scale else None
         cells = np.concatenate([cells, better])
 
 

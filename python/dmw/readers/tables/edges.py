@@ -21,7 +21,8 @@ from dmw.readers.tables.table import (
 from dmw.readers.text import Columns
 from dmw.readers.weights import require_equal, weighted_graph
 from dmw.spaces import edge_lists
-from dmw.spaces.space import Disconnected, Space
+from dmw.spaces.metric import Disconnected
+from dmw.spaces.space import Space
 
 _ENDS = (
     re.compile(r"(source|src|from|start|tail)(node)?(id)?|(node|vertex|id)[1a]|u"),
@@ -39,7 +40,7 @@ def read_edges(
     transform: str | None = None,
     header: bool | None = None,
     measure: ArrayLike | str | None = None,
-    disconnected: Disconnected = "far",
+    disconnected: Disconnected = "apart",
 ) -> Space:
     """One edge a row. Nodes are integers if all their names are, and strings otherwise."""
     if columns is not None and not (isinstance(columns, list | tuple) and len(columns) == 2):

@@ -6,7 +6,8 @@ from typing import Any
 
 from dmw._base.arrays import Floats
 from dmw.readers.tables.table import Table, is_number
-from dmw.spaces.space import Disconnected, Space, renamed
+from dmw.spaces.metric import Disconnected
+from dmw.spaces.space import Space, renamed
 
 
 def read_distances(table: Table, *, measure: Any = None) -> Space:
@@ -18,7 +19,11 @@ def read_distances(table: Table, *, measure: Any = None) -> Space:
 
 
 def read_similarities(
-    table: Table, *, transform: Any = None, measure: Any = None, disconnected: Disconnected = "far"
+    table: Table,
+    *,
+    transform: Any = None,
+    measure: Any = None,
+    disconnected: Disconnected = "apart",
 ) -> Space:
     """A square matrix."""
     matrix, names = _matrix(table)
