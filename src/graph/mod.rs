@@ -4,12 +4,14 @@
 //! Costs are rough counts of nanoseconds. They are computed and never timed, so every choice of
 //! search is repeatable. Changing a cost can change that choice, and so the rounding of distances.
 
+mod batches;
 mod build;
+mod cell_map;
+mod cells;
 mod components;
 mod hierarchy;
 mod names;
 mod paths;
-mod renumber;
 mod rows;
 mod search;
 

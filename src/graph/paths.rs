@@ -5,8 +5,9 @@
 
 use std::sync::OnceLock;
 
-use super::hierarchy::{Hierarchy, UpwardSearch};
-use super::renumber::{BreadthFirstOrder, Renumbered};
+use super::batches::Query;
+use super::cell_map::CellMap;
+use super::hierarchy::{Hierarchy, UpwardSearch, is_thin};
 use super::search::{Balls, Bidirectional};
 use super::{Components, Graph, Search, tuples_from_rows};
 use crate::Result;
@@ -45,7 +46,9 @@ pub struct Paths {
     graph: Graph,
     components: Components,
     pair_cost: OnceLock<f64>,
-    node_order: OnceLock<BreadthFirstOrder>,
+    pub(super) depth: OnceLock<usize>,
+    is_thin: OnceLock<bool>,
+    cell_map: OnceLock<CellMap>,
     hierarchy: OnceLock<Option<Hierarchy>>,
 }
 
@@ -53,8 +56,8 @@ impl Paths {
     /// Finds the components. Everything else waits until a query needs it.
     pub fn new(graph: Graph, context: &Context) -> Result<Self> {
         let components = Components::new(&graph, context)?;
-        let (pair_cost, node_order, hierarchy) = Default::default();
-        Ok(Self { graph, components, pair_cost, node_order, hierarchy })
+        let (pair_cost, depth, is_thin, cell_map, hierarchy) = Default::default();
+        Ok(Self { graph, components, pair_cost, depth, is_thin, cell_map, hierarchy })
     }
 
     /// The graph.
@@ -80,10 +83,7 @@ impl Paths {
         sources: usize,
         context: &Context,
     ) -> Result<(Strategy, f64)> {
-        // A ball serves every pair that its point is in; a bidirectional search serves one.
-        let searches =
-            if self.graph.is_weighted() { order as f64 / 2.0 } else { pair_count(order) as f64 };
-        let meet = count as f64 * searches * self.pair_cost(context)?;
+        let meet = count as f64 * self.searches_per_tuple(order) * self.pair_cost(context)?;
         let rows = sources as f64 * self.row_cost();
         let (strategy, cost) =
             if meet <= rows { (Strategy::Meet, meet) } else { (Strategy::Rows, rows) };
@@ -96,6 +96,30 @@ impl Paths {
             }
         }
         Ok((strategy, cost))
+    }
+
+    /// Whether the rows of `sources` points cost far less than `count` independent tuples.
+    pub fn prefers_rows(
+        &self,
+        count: usize,
+        order: usize,
+        sources: usize,
+        context: &Context,
+    ) -> Result<bool> {
+        // Pooled tuples are a little noisier than independent ones, so they must save half the cost.
+        let price = 2.0 * sources as f64 * self.row_cost();
+        let distinct = self.graph.node_count().min(count * (order - 1));
+        let meet = count as f64 * self.searches_per_tuple(order) * self.pair_cost(context)?;
+        if meet.min(distinct as f64 * self.row_cost()) <= price {
+            return Ok(false);
+        }
+        // Unless the graph is thin, building its hierarchy takes longer than finding those rows.
+        Ok(!self.is_thin(context)? || price < self.plan(count, order, distinct, context)?.1)
+    }
+
+    /// A ball serves every pair that its point is in; a bidirectional search serves one.
+    fn searches_per_tuple(&self, order: usize) -> f64 {
+        if self.graph.is_weighted() { order as f64 / 2.0 } else { pair_count(order) as f64 }
     }
 
     /// Writes the distance vector of each tuple in `points`.
@@ -126,8 +150,9 @@ impl Paths {
     ) -> Result<()> {
         let index = match strategy {
             Strategy::Rows => {
-                return tuples_from_rows(points, order, out, |sources, visit| {
-                    self.rows(sources, context, visit)
+                return tuples_from_rows(points, order, out, |sources, targets, visit| {
+                    let (graph, targets) = (&self.graph, Some(targets));
+                    self.answer(Query { graph, sources, targets, may_round: false, visit }, context)
                 });
             }
             Strategy::Climb => self.hierarchy(context)?.as_ref(),
@@ -143,19 +168,17 @@ impl Paths {
         })
     }
 
-    pub(super) fn node_order(&self, context: &Context) -> Result<&BreadthFirstOrder> {
-        cached(&self.node_order, || BreadthFirstOrder::new(&self.graph, context))
+    pub(super) fn is_thin(&self, context: &Context) -> Result<bool> {
+        cached(&self.is_thin, || is_thin(&self.graph, context)).copied()
     }
 
-    pub(super) fn renumbered(&self, context: &Context) -> Result<Renumbered> {
-        self.node_order(context)?.renumber(&self.graph, context)
+    pub(super) fn cell_map(&self, context: &Context) -> Result<&CellMap> {
+        cached(&self.cell_map, || CellMap::new(&self.graph, context))
     }
 
     pub(super) fn hierarchy(&self, context: &Context) -> Result<&Option<Hierarchy>> {
-        cached(&self.hierarchy, || {
-            let Renumbered { graph, numbers } = self.renumbered(context)?;
-            Hierarchy::new(&graph, &numbers, INDEX_BUDGET * self.row_cost(), context)
-        })
+        let budget = INDEX_BUDGET * self.row_cost();
+        cached(&self.hierarchy, || Hierarchy::new(&self.graph, budget, context))
     }
 
     /// The mean cost of searching a pair from both ends, over a fixed sample of pairs.
@@ -169,9 +192,12 @@ impl Paths {
                 .map(|bits| (bits % nodes) as u32)
                 .collect();
             for pair in ends.chunks(2) {
-                if solver.work() < PROBE_BUDGET * self.row_cost() {
-                    solver.solve(pair, &mut [0.0], &self.components, context)?;
-                    count += 1.0;
+                solver.solve(pair, &mut [0.0], &self.components, context)?;
+                count += 1.0;
+                // Pairs that cost most of a row each lose to rows, however rough the estimate.
+                let rows = solver.work() / self.row_cost();
+                if rows > PROBE_BUDGET || rows > count.max(2.0) / 2.0 {
+                    break;
                 }
             }
             Ok(solver.work() / count)

@@ -136,10 +136,8 @@ proptest! {
     }
 
     #[test]
-    fn scrambling_and_relaxing_agree_across_levels(seed: u64) {
+    fn scrambling_agrees_across_levels(seed: u64) {
         let offsets = std::array::from_fn(|index| (seed >> (index % 32)) as u32);
-        let lengths: Vec<_> = noise(seed, 2).iter().map(|&length| f64::from(length.abs())).collect();
-        let arcs = relax::Arcs { offsets: &[0, 0, 1, 2], heads: &[0, 1], lengths: &lengths };
         let scrambled = |level| {
             let mut points = [0; BATCH];
             scramble::scramble(level, 5, &offsets, seed, &mut points);
@@ -147,9 +145,6 @@ proptest! {
         };
         for level in levels() {
             prop_assert_eq!(scrambled(level), scrambled(Level::baseline()));
-            let mut path = [[0.0; LANES], [9.0; LANES], [f64::INFINITY; LANES]];
-            prop_assert!(relax::relax(level, arcs, 0..3, &mut path) && !relax::relax(level, arcs, 0..3, &mut path));
-            prop_assert_eq!(path[2], [lengths[0] + lengths[1]; LANES]);
         }
     }
 

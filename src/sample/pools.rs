@@ -51,8 +51,8 @@ pub fn tuples(
     }
 
     let mut distances = memory::zeroed(count * pair_count(order), WHAT)?;
-    tuples_from_rows(&points, order, &mut distances, |sources, visit| {
-        view.geometry().rows(sources, context, visit)
+    tuples_from_rows(&points, order, &mut distances, |sources, targets, visit| {
+        view.geometry().block(sources, targets, context, visit)
     })?;
     Ok(Tuples { points, distances })
 }
@@ -73,9 +73,9 @@ fn representatives(
     let landmarks: Vec<_> = draw("landmarks", LANDMARKS).collect();
 
     let coordinates = Mutex::new(memory::zeroed(candidates.len() * LANDMARKS, WHAT)?);
-    view.geometry().rows(&landmarks, &context.part(0.8), &|landmark, row| {
-        for (point, &candidate) in lock(&coordinates).chunks_exact_mut(LANDMARKS).zip(&candidates) {
-            point[landmark] = row[candidate as usize];
+    view.geometry().block(&landmarks, &candidates, &context.part(0.8), &|landmark, row| {
+        for (point, &distance) in lock(&coordinates).chunks_exact_mut(LANDMARKS).zip(row) {
+            point[landmark] = distance;
         }
     })?;
     let embedding =

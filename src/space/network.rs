@@ -279,10 +279,7 @@ impl Geometry for Network {
         sources: usize,
         context: &Context,
     ) -> Result<bool> {
-        let distinct = self.point_count().min(count * (order - 1));
-        let (_, cost) = self.paths.plan(count, order, distinct, context)?;
-        // Pooled tuples are a little noisier than independent ones, so they must save half the cost.
-        Ok(2.0 * sources as f64 * self.row_cost() < cost)
+        self.paths.prefers_rows(count, order, sources, context)
     }
 }
 

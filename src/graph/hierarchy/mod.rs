@@ -9,11 +9,14 @@
 //! worlds the shortcuts multiply, and the build gives up.
 
 mod elimination;
+mod thinness;
 
 use std::ops::Range;
 
 use self::elimination::{Elimination, eliminate};
+pub use self::thinness::is_thin;
 use super::Graph;
+use super::cells::Cells;
 use crate::Result;
 use crate::kernels::relax::Arcs;
 use crate::law::lesser;
@@ -71,14 +74,10 @@ impl UpwardSearch {
 }
 
 impl Hierarchy {
-    /// The hierarchy of `graph`, unless building it would cost more than `budget`. Queries will
-    /// say `node` for the node that `graph` knows as `numbers[node]`.
-    pub fn new(
-        graph: &Graph,
-        numbers: &[u32],
-        budget: f64,
-        context: &Context,
-    ) -> Result<Option<Self>> {
+    /// The hierarchy of `graph`, unless building it would cost more than `budget`.
+    pub fn new(graph: &Graph, budget: f64, context: &Context) -> Result<Option<Self>> {
+        let cells = Cells::new(graph, context)?;
+        let (graph, numbers) = (&cells.graph, &cells.numbers);
         let Some(Elimination { order, mut links }) = eliminate(graph, budget, context)? else {
             return Ok(None);
         };
@@ -180,7 +179,7 @@ impl Hierarchy {
     }
 
     /// The upward links, by rank.
-    pub fn arcs(&self) -> Arcs<'_> {
+    pub fn arcs(&self) -> Arcs<'_, f64> {
         Arcs { offsets: &self.offsets, heads: &self.heads, lengths: &self.lengths }
     }
 

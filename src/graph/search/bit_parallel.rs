@@ -3,18 +3,19 @@
 //! A node is visited once for each distinct distance that the sources have to it, so this wins
 //! where the diameter is small. Distances must stay below [`UNREACHED`].
 
-use super::WHAT;
+use super::{BatchSearch, WHAT};
 use crate::Result;
 use crate::graph::Graph;
 use crate::kernels::Level;
 use crate::kernels::masked::fill_masked;
+use crate::kernels::relax::{Label, Line};
 use crate::runtime::{Context, memory};
 
 /// How many sources are searched at once: one for each bit of a `u64`.
 pub const WIDTH: usize = 64;
 
 /// The hop count that stands for "unreachable".
-pub const UNREACHED: u8 = u8::MAX;
+pub const UNREACHED: u8 = <u8 as Label>::UNREACHED;
 
 /// `touched` and `frontier` are filled without branching: every entry is written, and the length
 /// advances only if the entry belongs. Each therefore has one spare slot.
@@ -28,7 +29,7 @@ pub struct BitParallelSearch<'a> {
     touched: Vec<u32>,
     /// The nodes of the last level, each with the sources that have just reached it.
     frontier: Vec<(u32, u64)>,
-    hops: Vec<[u8; WIDTH]>,
+    hops: Vec<Line>,
 }
 
 impl<'a> BitParallelSearch<'a> {
@@ -40,21 +41,23 @@ impl<'a> BitParallelSearch<'a> {
             arriving: memory::zeroed(nodes, WHAT)?,
             touched: memory::zeroed(nodes + 1, WHAT)?,
             frontier: memory::zeroed(WIDTH.max(nodes + 1), WHAT)?,
-            hops: memory::zeroed(nodes, WHAT)?,
+            hops: memory::reserved(nodes, WHAT)?,
         })
     }
 
     /// For every node, its hops from each of `sources`.
-    pub fn run(&mut self, sources: &[u32], context: &Context) -> Result<&[[u8; WIDTH]]> {
+    pub fn hops(&mut self, sources: &[u32], context: &Context) -> Result<&[Line]> {
         self.seen.fill(0);
-        self.hops.as_flattened_mut().fill(UNREACHED);
+        self.hops.clear();
+        self.hops.resize(self.seen.len(), Line::unreached::<u8>());
         for (lane, &source) in sources.iter().enumerate() {
             self.seen[source as usize] |= 1 << lane;
             self.frontier[lane] = (source, 1 << lane);
         }
         let (mut level, mut count) = (0, sources.len());
         while count > 0 {
-            fill_masked(Level::new(), &self.frontier[..count], level, &mut self.hops);
+            let hops = bytemuck::cast_slice_mut(&mut self.hops);
+            fill_masked(Level::new(), &self.frontier[..count], level, hops);
             (level, count) = (level + 1, self.advance(count, context)?);
         }
         Ok(&self.hops)
@@ -88,5 +91,14 @@ impl<'a> BitParallelSearch<'a> {
             touched[..touches].iter().for_each(|&node| visit(node));
         }
         Ok(count)
+    }
+}
+
+impl BatchSearch for BitParallelSearch<'_> {
+    type Label = u8;
+    const MAY_GIVE_UP: bool = false;
+
+    fn run(&mut self, sources: &[u32], context: &Context) -> Result<Option<&[Line]>> {
+        self.hops(sources, context).map(Some)
     }
 }

@@ -59,7 +59,7 @@ impl<'a> Search<'a> {
         if self.graph.is_weighted() {
             self.dijkstra(source, context)?;
         } else {
-            self.breadth_first(source, context)?;
+            self.breadth_first(source, usize::MAX, context)?;
         }
         Ok(&self.distances)
     }
@@ -77,11 +77,12 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn breadth_first(&mut self, source: u32, context: &Context) -> Result<()> {
+    /// Returns the hops to the farthest node, but stops as soon as they are known to exceed `limit`.
+    fn breadth_first(&mut self, source: u32, limit: usize, context: &Context) -> Result<usize> {
         let (graph, queue, seen) = (self.graph, &mut self.reached[..], &mut self.seen[..]);
         (queue[0], seen[source as usize]) = (source, true);
-        let (mut level, mut hops, mut steps) = (0..1, 0.0, 0);
-        while !level.is_empty() {
+        let (mut level, mut hops, mut steps) = (0..1, 0, 0);
+        while !level.is_empty() && hops <= limit {
             let mut count = level.end;
             for first in level.clone().step_by(PREFETCH_BATCH) {
                 context.check_at(steps)?;
@@ -92,7 +93,7 @@ impl<'a> Search<'a> {
                 graph.prefetch(nodes.iter().copied());
                 self.neighbours.clear();
                 for &node in nodes {
-                    self.distances[node as usize] = hops;
+                    self.distances[node as usize] = hops as f64;
                     self.neighbours.extend(graph.neighbours(node).iter().copied());
                 }
                 for heads in self.neighbours.chunks(64) {
@@ -109,10 +110,10 @@ impl<'a> Search<'a> {
                     }
                 }
             }
-            (level, hops) = (level.end..count, hops + 1.0);
+            (level, hops) = (level.end..count, hops + 1);
         }
         self.count = level.end;
-        Ok(())
+        Ok(if level.is_empty() { hops - 1 } else { hops })
     }
 
     fn dijkstra(&mut self, source: u32, context: &Context) -> Result<()> {
@@ -139,19 +140,19 @@ impl<'a> Search<'a> {
         }
         Ok(())
     }
+}
 
-    /// The component of `source` in breadth-first order, and its depth in hops, unless an earlier
-    /// call has been there. It resets nothing, so it cannot be mixed with [`run`](Self::run).
-    pub(in crate::graph) fn explore(
-        &mut self,
-        source: u32,
-        context: &Context,
-    ) -> Result<Option<(&[u32], f64)>> {
-        if self.seen[source as usize] {
-            return Ok(None);
+impl Graph {
+    /// The most hops from any component's first node, or `limit + 1` if that is less. No two nodes
+    /// of a component are more than twice the depth apart.
+    pub(in crate::graph) fn depth(&self, limit: usize, context: &Context) -> Result<usize> {
+        let (mut search, mut depth) = (Search::new(self)?, 0);
+        for node in self.nodes() {
+            context.check_at(node as usize)?;
+            if depth <= limit && !search.seen[node as usize] {
+                depth = depth.max(search.breadth_first(node, limit, context)?);
+            }
         }
-        self.breadth_first(source, context)?;
-        let reached = &self.reached[..self.count];
-        Ok(Some((reached, self.distances[reached[self.count - 1] as usize])))
+        Ok(depth)
     }
 }
