@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from benches import accuracy, files, fused, large, learning, limits, sliced, survey  # noqa: F401 (they register benchmarks)
+from benches import accuracy, coverage, files, fused, large, learning, limits, sliced, survey  # noqa: F401 (they register benchmarks)
 from benches.harness import BENCHMARKS
 
 

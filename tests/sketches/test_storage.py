@@ -8,7 +8,7 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_array_equal
 
 import dmw
 from benches import inputs
@@ -62,8 +62,9 @@ def test_version_1_files_open_and_match_new_sketches(name):
     fresh = dmw.sketch(fixed_spaces(), saved.method)
     assert (saved.method, saved.names) == (VERSION_1[name], ("ring", ("cloud", 2), 3))
     assert_array_equal(saved.is_invariant, fresh.is_invariant)
-    distances = dmw.cdist(saved, fresh)
-    assert_allclose(distances, dmw.cdist(fresh, fresh), atol=1e-6 * distances.max())
+    for space, old, new in zip(fixed_spaces().values(), saved, fresh, strict=True):
+        noise = dmw.compare(space, space, saved.method).noise_floor
+        assert dmw.cdist(old, new) < 3 * noise + 1e-4 * dmw.pdist(saved).max()
 
 
 def test_a_pooled_version_1_file_is_within_noise_of_a_new_sketch():

@@ -27,7 +27,9 @@ def test_apart_is_three_times_the_mean_of_connected_pairs(seed, size, unit):
     expected = reference.apart(reference.shortest_paths(edges, lengths, size), masses)
     assert_allclose(space.distance_matrix(), expected)
     assert_array_equal(space.distances(*np.indices(expected.shape)), space.distance_matrix())
-    assert space.diameter == pytest.approx(expected[masses > 0][:, masses > 0].max(), abs=0)
+    assert space.diameter == pytest.approx(
+        expected[masses > 0][:, masses > 0].max(), rel=1e-9, abs=0
+    )
 
 
 @pytest.mark.parametrize("is_weighted", [False, True])

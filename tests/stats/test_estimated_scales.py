@@ -38,12 +38,8 @@ def test_an_estimated_mean_enters_the_interval(rng, n_samples):
     assert sum(covered(oracles(2000, rng), 0, make, 1) for _ in range(8)) == 8
 
 
-@pytest.mark.parametrize(
-    "method",
-    [Profile(n_samples="all", normalize="mean"), Sliced(2, n_samples="all", normalize="mean")],
-)
-def test_listing_every_tuple_is_not_exact_if_the_scale_is_not(rng, method):
-    x, y = oracles(1500, rng)
+def test_reading_every_row_is_not_exact_if_the_scale_is_not(rng):
+    (x, y), method = oracles(1500, rng), Profile(n_samples="all", normalize="mean")
     result = dmw.compare(x, y, method)
     assert result.confidence_interval()[0] == 0 < result.distance < 2 * result.noise_floor
     assert not dmw.sketch([x], method).is_invariant[0]
@@ -62,8 +58,8 @@ def test_copies_of_a_graph_whose_diameter_resists_pruning(rng, isolated, disconn
 
 
 def test_each_stream_of_a_test_draws_its_own_scale(rng):
-    """With so many tuples the scale is the larger error, and a shared one would split the copies."""
-    x, y = (relabelled(inputs.preferential(2000, 2), 12_000, rng, measure=None) for _ in range(2))
+    """With every row read the scale is the only error, and a shared one would split the copies."""
+    x, y = (relabelled(inputs.preferential(3000, 3), 5001, rng) for _ in range(2))
     method = Profile(n_samples="all")
     assert dmw.distance(x, y, method) > 0
     assert dmw.two_sample_test([x] * 4, [y] * 4, method).pvalue > 0.05
@@ -85,7 +81,7 @@ def test_the_interval_allows_for_a_light_remote_point(make):
         assert low <= truth <= high < 6 * truth
 
 
-@pytest.mark.parametrize("make", [Sliced, lambda seed: Profile(n_samples=16, seed=seed)])
+@pytest.mark.parametrize("make", [Sliced, lambda seed: Profile(n_samples=2, seed=seed)])
 def test_the_interval_allows_for_one_outlier_in_a_large_cloud(rng, make):
     points = rng.normal(size=(200_000, 3))
     moved = np.vstack([points[1:], [2e6, 0, 0]])

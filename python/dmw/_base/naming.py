@@ -27,19 +27,19 @@ def by_name(argument: str, values: Any, names: Iterable[Hashable] | None, thing:
         )
     keys, names = list(map(_plain, values if index is None else index)), list(map(_plain, names))
     if index is not None and keys == names:
-        return values
+        return values.to_numpy()
     positions = {key: position for position, key in enumerate(keys)}
     missing = [name for name in names if name not in positions]
     if not missing and len(positions) == len(keys):
         order = [positions[name] for name in names]
         return (
-            values.iloc[order]
+            values.to_numpy()[order]
             if index is not None
             else list(map(list(values.values()).__getitem__, order))
         )
     is_numbered = len(missing) == len(names) and all(isinstance(key, int) for key in keys)
     if index is not None and (is_numbered or keys == list(range(len(keys)))):
-        return values
+        return values.to_numpy()
     fault = f"no entry for the {thing} {missing[0]!r}" if missing else "a name twice"
     by_position = "" if index is None else f"; to match it by position, pass {argument}.to_numpy()"
     raise ValueError(f"{argument} is matched by name, but has {fault}{by_position}")

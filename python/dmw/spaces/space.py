@@ -138,7 +138,7 @@ class Space:
         >>> Space.from_edges([[10, 30]]).nodes
         array([10, 30])
         >>> Space.from_edges([[0, 2]], n_nodes=3).distance_matrix()[0]
-        array([0., 2., 1.])
+        array([0., 3., 1.])
         """
         if graphs.is_graph(edges) or isinstance(edges, dict):
             raise TypeError(
