@@ -164,6 +164,26 @@ impl Network {
         let unit = self.paths.graph().unit();
         Ok(move |found| if found == f64::INFINITY { gap } else { unit * found })
     }
+
+    /// Runs `search`, and shows `visit` each row that it finds, as distances.
+    fn finish_rows(
+        &self,
+        context: &Context,
+        visit: RowVisitor,
+        search: impl FnOnce(RowVisitor) -> Result<()>,
+    ) -> Result<()> {
+        if self.parts.is_none() && self.paths.graph().unit() == 1.0 {
+            return search(visit);
+        }
+        let (finish, spare_rows) = (self.finisher(context)?, Mutex::new(Vec::new()));
+        search(&|position, found| {
+            let mut row: Vec<f64> = lock(&spare_rows).pop().unwrap_or_default();
+            row.clear();
+            row.extend(found.iter().copied().map(&finish));
+            visit(position, &row);
+            lock(&spare_rows).push(row);
+        })
+    }
 }
 
 impl Geometry for Network {
@@ -193,17 +213,17 @@ impl Geometry for Network {
     }
 
     fn rows(&self, sources: &[u32], context: &Context, visit: RowVisitor) -> Result<()> {
-        if self.parts.is_none() && self.paths.graph().unit() == 1.0 {
-            return self.paths.rows(sources, context, visit);
-        }
-        let (finish, spare_rows) = (self.finisher(context)?, Mutex::new(Vec::new()));
-        self.paths.rows(sources, context, &|position, found| {
-            let mut row: Vec<f64> = lock(&spare_rows).pop().unwrap_or_default();
-            row.clear();
-            row.extend(found.iter().copied().map(&finish));
-            visit(position, &row);
-            lock(&spare_rows).push(row);
-        })
+        self.finish_rows(context, visit, |visit| self.paths.rows(sources, context, visit))
+    }
+
+    fn block(
+        &self,
+        sources: &[u32],
+        targets: &[u32],
+        context: &Context,
+        visit: RowVisitor,
+    ) -> Result<()> {
+        self.finish_rows(context, visit, |visit| self.paths.block(sources, targets, context, visit))
     }
 
     fn matrix(&self, context: &Context) -> Result<Vec<f64>> {
