@@ -3,11 +3,13 @@
 use std::hint::black_box;
 use std::sync::Arc;
 
-use bytemuck::Zeroable;
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use dmw::kernels::points::{Norm, pair_count};
-use dmw::kernels::{BATCH, LANES, Level, Row, levels, norms, project, sort};
+use dmw::kernels::project::{Batches, project};
+use dmw::kernels::tile::Shape;
+use dmw::kernels::{Level, levels, narrow, norms, quantiles, sort, width};
 use dmw::random::Key;
+use dmw::runtime::memory::Scratch;
 use dmw::runtime::unwatched;
 use dmw::sample::{Sample, Sampling};
 use dmw::space::{Geometry, Points, Space, Table};
@@ -33,39 +35,65 @@ fn clock(criterion: &mut Criterion) {
 
 /// A network does the same work on any input, so one tile is sorted again and again.
 fn sorting(criterion: &mut Criterion) {
-    let mut group = criterion.benchmark_group("sort");
+    let (mut group, mut scratch) = (criterion.benchmark_group("sort"), Scratch::default());
     for count in [128, 2048, 3000, 32_768, 262_144] {
-        group.throughput(Throughput::Elements((count * LANES) as u64));
-        let mut tile = vec![Row::zeroed(); sort::tile_len(count)];
         for level in levels() {
+            let shape = Shape::side_by_side(level, count);
+            let tile = scratch.take(shape.size(), "a tile").unwrap();
+            group.throughput(Throughput::Elements((count * shape.lists()) as u64));
             group.bench_function(id(level, count), |b| {
-                b.iter(|| sort::sort(level, black_box(&mut tile), count, 1, &|| Ok(())))
+                b.iter(|| sort::sort(shape, black_box(tile), &|| Ok(())))
             });
         }
-        let values = noise(count * LANES);
+        let values = noise(count);
+        group.throughput(Throughput::Elements(count as u64));
         group.bench_function(BenchmarkId::new("sort_unstable", count), |b| {
-            b.iter(|| {
-                values
-                    .clone()
-                    .chunks_mut(count)
-                    .for_each(|column| black_box(column).sort_unstable_by(f32::total_cmp))
-            });
+            b.iter(|| black_box(values.clone()).sort_unstable_by(f32::total_cmp));
         });
     }
 }
 
 fn projection(criterion: &mut Criterion) {
-    let mut group = criterion.benchmark_group("project");
-    for order in [3, 6, 16] {
-        let (pairs, mut tile) = (pair_count(order), vec![Row::zeroed(); 2048]);
-        let (columns, directions) = (noise(2048 * pairs), noise(LANES * pairs));
-        let (columns, directions) = (columns.as_chunks::<BATCH>().0, directions.as_chunks().0);
-        group.throughput(Throughput::Elements((2048 * LANES * pairs) as u64));
+    let (mut group, mut scratch) = (criterion.benchmark_group("project"), Scratch::default());
+    for stride in [3, 6, 16].map(pair_count) {
+        let columns = noise(2048 * stride);
+        let batches = Batches { columns: columns.as_chunks().0, stride };
         for level in levels() {
-            group.bench_function(id(level, order), |b| {
-                b.iter(|| project::project(level, columns, pairs, directions, black_box(&mut tile)))
+            let (shape, directions) =
+                (Shape::side_by_side(level, 2048), noise(width(level) * stride));
+            let tile = scratch.take(shape.size(), "a tile").unwrap();
+            group.throughput(Throughput::Elements((shape.size() * stride) as u64));
+            group.bench_function(id(level, stride), |b| {
+                b.iter(|| project(shape, batches, &directions, black_box(tile)))
             });
         }
+    }
+}
+
+/// From distance vectors of order 4 to 32 block means, with wide keys and with narrow ones.
+fn block_means(criterion: &mut Criterion) {
+    let (mut group, mut scratch) = (criterion.benchmark_group("block means"), Scratch::default());
+    let (count, stride, blocks) = (2048, pair_count(4), 32);
+    let columns = noise(count * stride);
+    let batches = Batches { columns: columns.as_chunks().0, stride };
+    for level in levels() {
+        let (shape, directions) = (Shape::side_by_side(level, count), noise(width(level) * stride));
+        let tile = scratch.take(shape.size(), "a tile").unwrap();
+        let mut out = vec![0.0; 2 * shape.lists() * blocks];
+        group.throughput(Throughput::Elements(2 * shape.size() as u64));
+        group.bench_function(id(level, "wide"), |b| {
+            b.iter(|| {
+                out.chunks_mut(shape.lists() * blocks).try_for_each(|out| {
+                    project(shape, batches, &directions, tile);
+                    quantiles::block_means(shape, tile, blocks, 1.0, out, &|| Ok(()))
+                })
+            })
+        });
+        let sample = narrow::Roundable::new(level, batches, count, stride, blocks).unwrap();
+        let projections = narrow::Projections { level, sample, directions: [&directions; 2] };
+        group.bench_function(id(level, "narrow"), |b| {
+            b.iter(|| narrow::block_means(projections, tile, blocks, 1.0, &mut out))
+        });
     }
 }
 
@@ -108,5 +136,5 @@ fn sampling(criterion: &mut Criterion) {
     .unwrap();
 }
 
-criterion_group!(benches, clock, sorting, projection, norm_tiles, sampling);
+criterion_group!(benches, clock, sorting, projection, block_means, norm_tiles, sampling);
 criterion_main!(benches);

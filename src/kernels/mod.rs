@@ -1,10 +1,13 @@
 //! The inner loops. They read and write slices, and neither allocate nor start threads.
 //!
 //! Each kernel is written once, generic over [`fearless_simd::Simd`], and takes the [`Level`] to
-//! run at. Vectors have a fixed width, so sums add up in the same order on every CPU.
+//! run at. Most take the [`width`] of their vectors from it, so sums may round differently on
+//! another type of CPU.
 
 pub(crate) mod groups;
 pub(crate) mod masked;
+pub mod narrow;
+mod network;
 pub mod norms;
 pub mod points;
 pub mod project;
@@ -12,13 +15,13 @@ pub mod quantiles;
 pub(crate) mod relax;
 pub mod scramble;
 pub mod sort;
+pub mod tile;
 pub(crate) mod transport;
 
-use bytemuck::{Pod, Zeroable};
 pub use fearless_simd::Level;
-use fearless_simd::{f32x8, i32x8, prelude::*};
+use fearless_simd::{dispatch, prelude::*};
 
-/// How many directions are projected and sorted side by side. Eight `f32`s fill an AVX2 register.
+/// The lanes of the kernels whose vectors have a fixed width.
 pub const LANES: usize = 8;
 
 /// How many tuples are drawn, measured and projected together.
@@ -27,41 +30,26 @@ pub const BATCH: usize = 64;
 /// The distance of one pair of positions, in each tuple of a batch.
 pub type Column = [f32; BATCH];
 
-/// One tuple's projections on [`LANES`] directions. A slice of rows is a *tile*.
-///
-/// The values are held as integers that sort like the floats they stand for, because many CPUs
-/// run integer `min` and `max` at twice the rate, or a quarter of the latency.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C, align(32))]
-pub struct Row([i32; LANES]);
+/// The largest [`width`]. Every other divides it.
+pub const MAX_WIDTH: usize = 16;
 
-impl Row {
-    /// Fills the unused rows of a tile. It sorts after every number.
-    const PADDING: Self = Self([i32::MAX; LANES]);
-
-    #[inline(always)]
-    fn encode<S: Simd>(values: f32x8<S>) -> Self {
-        Self(flip_negatives(values.bitcast()).to_array())
+/// How many `f32`s fill a register: 16 with AVX-512, 8 with AVX2, and otherwise 4.
+pub fn width(level: Level) -> usize {
+    fn of<S: Simd>(_: S) -> usize {
+        S::f32s::LEN
     }
-
-    #[inline(always)]
-    fn decode<S: Simd>(&self, simd: S) -> f32x8<S> {
-        flip_negatives(self.keys(simd)).bitcast()
-    }
-
-    #[inline(always)]
-    fn keys<S: Simd>(&self, simd: S) -> i32x8<S> {
-        i32x8::load_array_ref(simd, &self.0)
-    }
+    dispatch!(level, simd => of(simd))
 }
 
-/// Maps sign-and-magnitude order to two's complement order, and back.
-#[inline(always)]
-fn flip_negatives<S: Simd>(bits: i32x8<S>) -> i32x8<S> {
-    bits ^ ((bits >> 31) & i32::MAX)
+/// The best level for sorting `lists` lists side by side: AVX2 if they fit its lanes, since lanes
+/// that stay empty only take memory.
+pub fn level_for(lists: usize) -> Level {
+    const AVX2_WIDTH: usize = 8;
+    let fits = |&level: &Level| width(level) == AVX2_WIDTH && lists <= AVX2_WIDTH;
+    levels().into_iter().find(fits).unwrap_or_else(Level::new)
 }
 
-/// Every instruction set that this CPU can run, for tests and benchmarks.
+/// Every instruction set that this CPU can run, from the oldest.
 pub fn levels() -> Vec<Level> {
     let best = Level::new();
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]

@@ -4,12 +4,17 @@
 //! [`DEPTH`] entries. A pair's result never depends on the other vectors in the call.
 
 use std::f32::consts::{FRAC_1_SQRT_2, LN_2};
+use std::hint::black_box;
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch, f32x8, i32x8, prelude::*};
+use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::LANES;
+use super::MAX_WIDTH;
+use super::network::unrolled;
+
+/// Entries that fill a whole number of registers on every CPU.
+type Chunk = [f32; MAX_WIDTH];
 
 /// The entries in one pass. Four such slices stay in the L1 cache while others stream past them.
 const DEPTH: usize = 1024;
@@ -34,10 +39,18 @@ pub fn distance(level: Level, x: &[f32], y: &[f32], p: f64) -> f64 {
 /// The ℓₚ distance from each of `xs` to each of `ys`, a row of `out` for each of `xs`.
 pub fn distances(level: Level, xs: &[&[f32]], ys: &[&[f32]], p: f64, out: &mut [f64]) {
     assert_eq!(out.len(), xs.len() * ys.len());
+    dispatch!(level, simd => fill_by_tiles(simd, xs, ys, p, out));
+}
+
+#[inline(always)]
+fn fill_by_tiles<S: Simd>(simd: S, xs: &[&[f32]], ys: &[&[f32]], p: f64, out: &mut [f64]) {
     if xs.len() == 1 {
-        dispatch!(level, simd => fill::<_, 1, 4>(simd, xs, ys, p, out));
+        fill::<S, 1, 4>(simd, xs, ys, p, out);
+    } else if const { S::f32s::LEN == MAX_WIDTH } {
+        // AVX-512 also has twice as many registers to hold sums in.
+        fill::<S, TILE_ROWS, 4>(simd, xs, ys, p, out);
     } else {
-        dispatch!(level, simd => fill::<_, TILE_ROWS, 2>(simd, xs, ys, p, out));
+        fill::<S, TILE_ROWS, 2>(simd, xs, ys, p, out);
     }
 }
 
@@ -52,6 +65,9 @@ fn fill<S: Simd, const ROWS: usize, const COLUMNS: usize>(
 ) {
     out.fill(0.0);
     let exponent = p.min(MAX_EXPONENT) as f32;
+    // Some CPUs have separate units for additions and for multiply-adds. A factor of 1 that the
+    // compiler cannot see spreads the work of p = 1 over both.
+    let one = S::f32s::splat(simd, black_box(1.0));
     match p {
         1.0 => add_powers::<S, ROWS, COLUMNS>(
             simd,
@@ -59,7 +75,7 @@ fn fill<S: Simd, const ROWS: usize, const COLUMNS: usize>(
             ys,
             out,
             #[inline(always)]
-            |sum, gap| sum + gap.abs(),
+            |sum, gap| gap.abs().mul_add(one, sum),
         ),
         2.0 => add_powers::<S, ROWS, COLUMNS>(
             simd,
@@ -91,7 +107,7 @@ fn fill<S: Simd, const ROWS: usize, const COLUMNS: usize>(
             ys,
             out,
             #[inline(always)]
-            |sum, gap| sum + power(gap.abs(), exponent),
+            |sum, gap| sum + power::<S>(gap.abs(), exponent),
         ),
         // Higher powers leave the sums at 0, which sends every pair to `rescaled_distance`.
         _ => {}
@@ -116,7 +132,7 @@ fn add_powers<S: Simd, const ROWS: usize, const COLUMNS: usize>(
     xs: &[&[f32]],
     ys: &[&[f32]],
     out: &mut [f64],
-    add: impl Fn(f32x8<S>, f32x8<S>) -> f32x8<S> + Copy,
+    add: impl Fn(S::f32s, S::f32s) -> S::f32s + Copy,
 ) {
     let len = xs.first().map_or(0, |x| x.len());
     for start in (0..len).step_by(DEPTH) {
@@ -151,38 +167,45 @@ fn register_tile<S: Simd, const ROWS: usize, const COLUMNS: usize>(
     simd: S,
     xs: [&[f32]; ROWS],
     ys: [&[f32]; COLUMNS],
-    add: impl Fn(f32x8<S>, f32x8<S>) -> f32x8<S>,
-) -> [[f32x8<S>; COLUMNS]; ROWS] {
-    let mut sums = [[f32x8::splat(simd, 0.0); COLUMNS]; ROWS];
-    let steps = xs[0].len() / LANES;
-    let x_body = xs.map(|x| &x.as_chunks::<LANES>().0[..steps]);
-    let y_body = ys.map(|y| &y.as_chunks::<LANES>().0[..steps]);
+    add: impl Fn(S::f32s, S::f32s) -> S::f32s + Copy,
+) -> [[S::f32s; COLUMNS]; ROWS] {
+    let mut sums = [[S::f32s::splat(simd, 0.0); COLUMNS]; ROWS];
+    let steps = xs[0].len() / MAX_WIDTH;
+    let x_body = xs.map(|x| &x.as_chunks::<MAX_WIDTH>().0[..steps]);
+    let y_body = ys.map(|y| &y.as_chunks::<MAX_WIDTH>().0[..steps]);
     for step in 0..steps {
-        for row in 0..ROWS {
-            let x = f32x8::load_array_ref(simd, &x_body[row][step]);
-            for column in 0..COLUMNS {
-                let y = f32x8::load_array_ref(simd, &y_body[column][step]);
-                sums[row][column] = add(sums[row][column], x - y);
-            }
-        }
+        add_chunks(simd, x_body.map(|x| &x[step]), y_body.map(|y| &y[step]), &mut sums, add);
     }
-    if steps * LANES < xs[0].len() {
-        let (x_tail, y_tail) = (xs.map(tail), ys.map(tail));
-        for row in 0..ROWS {
-            for column in 0..COLUMNS {
-                let gap =
-                    f32x8::load_array(simd, x_tail[row]) - f32x8::load_array(simd, y_tail[column]);
-                sums[row][column] = add(sums[row][column], gap);
-            }
-        }
+    if steps * MAX_WIDTH < xs[0].len() {
+        add_chunks(simd, xs.map(tail).each_ref(), ys.map(tail).each_ref(), &mut sums, add);
     }
     sums
 }
 
-/// The entries after the last full vector, padded with zeros.
 #[inline(always)]
-fn tail(values: &[f32]) -> [f32; LANES] {
-    let rest = values.as_chunks::<LANES>().1;
+fn add_chunks<S: Simd, const ROWS: usize, const COLUMNS: usize>(
+    simd: S,
+    xs: [&Chunk; ROWS],
+    ys: [&Chunk; COLUMNS],
+    sums: &mut [[S::f32s; COLUMNS]; ROWS],
+    add: impl Fn(S::f32s, S::f32s) -> S::f32s,
+) {
+    let width = S::f32s::LEN;
+    for part in 0..MAX_WIDTH / width {
+        unrolled!(row in ROWS => {
+            let x = S::f32s::from_slice(simd, &xs[row][part * width..][..width]);
+            for column in 0..COLUMNS {
+                let y = S::f32s::from_slice(simd, &ys[column][part * width..][..width]);
+                sums[row][column] = add(sums[row][column], x - y);
+            }
+        });
+    }
+}
+
+/// The entries after the last full chunk, padded with zeros.
+#[inline(always)]
+fn tail(values: &[f32]) -> Chunk {
+    let rest = values.as_chunks::<MAX_WIDTH>().1;
     std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(0.0))
 }
 
@@ -190,7 +213,7 @@ fn tail(values: &[f32]) -> [f32; LANES] {
 /// before they are raised to the power.
 #[simd]
 fn rescaled_distance<S: Simd>(simd: S, x: &[f32], y: &[f32], p: f64) -> f64 {
-    let mut largest = f32x8::splat(simd, 0.0);
+    let mut largest = S::f32s::splat(simd, 0.0);
     for_each_gap(
         simd,
         x,
@@ -204,13 +227,13 @@ fn rescaled_distance<S: Simd>(simd: S, x: &[f32], y: &[f32], p: f64) -> f64 {
     }
     let (exponent, mut total) = (p.min(MAX_EXPONENT) as f32, 0.0);
     for (x, y) in x.chunks(DEPTH).zip(y.chunks(DEPTH)) {
-        let mut sum = f32x8::splat(simd, 0.0);
+        let mut sum = S::f32s::splat(simd, 0.0);
         for_each_gap(
             simd,
             x,
             y,
             #[inline(always)]
-            |gap| sum += power(gap / largest, exponent),
+            |gap| sum += power::<S>(gap / largest, exponent),
         );
         total += f64::from(sum.reduce_sum());
     }
@@ -218,39 +241,41 @@ fn rescaled_distance<S: Simd>(simd: S, x: &[f32], y: &[f32], p: f64) -> f64 {
 }
 
 #[inline(always)]
-fn for_each_gap<S: Simd>(simd: S, x: &[f32], y: &[f32], mut visit: impl FnMut(f32x8<S>)) {
-    for (x, y) in x.as_chunks::<LANES>().0.iter().zip(y.as_chunks::<LANES>().0) {
-        visit((f32x8::load_array_ref(simd, x) - f32x8::load_array_ref(simd, y)).abs());
+fn for_each_gap<S: Simd>(simd: S, x: &[f32], y: &[f32], mut visit: impl FnMut(S::f32s)) {
+    let (width, body) = (S::f32s::LEN, x.len() / MAX_WIDTH * MAX_WIDTH);
+    for (x, y) in [(&x[..body], &y[..body]), (&tail(x), &tail(y))] {
+        for (x, y) in x.chunks_exact(width).zip(y.chunks_exact(width)) {
+            visit((S::f32s::from_slice(simd, x) - S::f32s::from_slice(simd, y)).abs());
+        }
     }
-    visit((f32x8::load_array(simd, tail(x)) - f32x8::load_array(simd, tail(y))).abs());
 }
 
 /// `x` ≥ 0 to the power `p` ≥ 1. The relative error is about 1e-7 times the result's logarithm.
 #[inline(always)]
-fn power<S: Simd>(x: f32x8<S>, p: f32) -> f32x8<S> {
+fn power<S: Simd>(x: S::f32s, p: f32) -> S::f32s {
     // With x = m·2ᵉ and m in [√½, √2), ln m = 2 atanh((m − 1)/(m + 1)) converges fast.
-    let bits: i32x8<S> = x.bitcast();
+    let bits: S::i32s = x.bitcast();
     let e = (bits - FRAC_1_SQRT_2.to_bits() as i32) >> 23;
-    let m: f32x8<S> = (bits - (e << 23)).bitcast();
+    let m: S::f32s = (bits - (e << 23)).bitcast();
     let t = (m - 1.0) / (m + 1.0);
-    let atanh = t * polynomial(t * t, [1.0, 1.0 / 3.0, 1.0 / 5.0, 1.0 / 7.0]);
-    exp2(atanh.mul_add(2.0 / LN_2, e.to_float::<f32x8<S>>()) * p)
+    let atanh = t * polynomial::<S, _>(t * t, [1.0, 1.0 / 3.0, 1.0 / 5.0, 1.0 / 7.0]);
+    exp2::<S>(atanh.mul_add(2.0 / LN_2, e.to_float::<S::f32s>()) * p)
 }
 
 /// 2 to the power `x`, clamped to between 2⁻¹⁰⁰ and 2¹¹⁰. The whole part of `x` is added straight
 /// to the exponent bits, which is right only within the range of normal `f32`s.
 #[inline(always)]
-pub(super) fn exp2<S: Simd>(x: f32x8<S>) -> f32x8<S> {
+pub(super) fn exp2<S: Simd>(x: S::f32s) -> S::f32s {
     let log2 = x.max(-100.0).min(110.0);
     let whole = log2.round_ties_even();
     let exp_series = [1.0, 1.0, 1.0 / 2.0, 1.0 / 6.0, 1.0 / 24.0, 1.0 / 120.0, 1.0 / 720.0];
-    let fraction: i32x8<S> = polynomial((log2 - whole) * LN_2, exp_series).bitcast();
-    (fraction + (whole.to_int::<i32x8<S>>() << 23)).bitcast()
+    let fraction: S::i32s = polynomial::<S, _>((log2 - whole) * LN_2, exp_series).bitcast();
+    (fraction + (whole.to_int::<S::i32s>() << 23)).bitcast()
 }
 
 #[inline(always)]
-fn polynomial<S: Simd, const N: usize>(x: f32x8<S>, coefficients: [f32; N]) -> f32x8<S> {
-    let mut value = f32x8::splat(x.token(), coefficients[N - 1]);
+fn polynomial<S: Simd, const N: usize>(x: S::f32s, coefficients: [f32; N]) -> S::f32s {
+    let mut value = S::f32s::splat(x.token(), coefficients[N - 1]);
     for &coefficient in coefficients[..N - 1].iter().rev() {
         value = value.mul_add(x, coefficient);
     }

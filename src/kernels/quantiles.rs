@@ -1,34 +1,70 @@
-//! Reads quantile functions off a sorted tile.
+//! Block means of the quantile functions of a tile's lists.
 
-use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::{LANES, Row};
+use super::sort::{Check, partition};
+use super::tile::{Shape, decode};
+use super::{MAX_WIDTH, width};
+use crate::Result;
 
 /// This many rows are averaged in `f32` before they are added to an `f64`, which limits rounding.
 /// It is a power of two, so dividing by it is exact.
 const RUN: usize = 16;
 
-/// The `grain` to pass to [`sort`](super::sort::sort) before [`block_means`]. If blocks hold whole
-/// rows, the order within a block does not matter. Otherwise the sort must be complete.
-pub fn grain(count: usize, blocks: usize) -> usize {
-    if count.is_multiple_of(blocks) { count / blocks } else { 1 }
+/// Cuts each list's quantile function into `blocks` blocks of equal mass, splitting values where
+/// needed, and writes their means times `scale`. `out` takes the first lists, one after another.
+/// The tile is used up.
+pub fn block_means(
+    shape: Shape,
+    tile: &mut [f32],
+    blocks: usize,
+    scale: f64,
+    out: &mut [f32],
+    check: Check,
+) -> Result<()> {
+    assert!(out.len().is_multiple_of(blocks) && out.len() <= shape.lists() * blocks);
+    let lanes_per_list = width(shape.level) / shape.lists();
+    let (rows, blocks) = (shape.count / lanes_per_list, blocks / lanes_per_list);
+    let keys = partition(shape, tile, grain(rows, blocks), check)?;
+    dispatch!(shape.level, simd => means_of_keys(simd, keys, blocks, scale, out));
+    Ok(())
 }
 
-/// Cuts each column's quantile function into `blocks` blocks of equal mass, splitting rows where
-/// needed, and writes their means times `scale`. `out` takes the first columns, one after another.
-pub fn block_means(level: Level, tile: &[Row], blocks: usize, scale: f64, out: &mut [f32]) {
-    assert!(out.len().is_multiple_of(blocks) && out.len() <= LANES * blocks);
-    dispatch!(level, simd => write_means(simd, tile, blocks, scale, out));
+/// How far `rows` must be sorted. If blocks hold whole rows, the order within a block does not
+/// matter. Otherwise the sort must be complete.
+pub(super) fn grain(rows: usize, blocks: usize) -> usize {
+    if rows.is_multiple_of(blocks) { rows / blocks } else { 1 }
 }
 
 #[simd]
-fn write_means<S: Simd>(simd: S, tile: &[Row], blocks: usize, scale: f64, out: &mut [f32]) {
+fn means_of_keys<S: Simd>(simd: S, keys: &[i32], blocks: usize, scale: f64, out: &mut [f32]) {
+    write_means(
+        simd,
+        keys,
+        blocks,
+        scale,
+        out,
+        #[inline(always)]
+        |row| decode(simd, row),
+    );
+}
+
+/// Writes the block means of each lane of some sorted rows, whose values `decode` gives.
+#[inline(always)]
+pub(super) fn write_means<S: Simd>(
+    simd: S,
+    keys: &[i32],
+    blocks: usize,
+    scale: f64,
+    out: &mut [f32],
+    decode: impl Fn(&[i32]) -> S::f32s,
+) {
     // Mass is counted in whole units: a row has `blocks` of them, and a block has `count`. A block
     // starts `used` units into `row`, and ends `end_used` units into `end_row`.
-    let count = tile.len();
+    let (width, count) = (S::f32s::LEN, keys.len() / S::f32s::LEN);
     let (whole_rows, extra_units) = (count / blocks, count % blocks);
-    let scale = scale / count as f64;
+    let (scale, lanes) = (scale / count as f64, out.len() / blocks);
     let (mut row, mut used) = (0, 0);
     for block in 0..blocks {
         let (mut end_row, mut end_used) = (row + whole_rows, used + extra_units);
@@ -37,45 +73,31 @@ fn write_means<S: Simd>(simd: S, tile: &[Row], blocks: usize, scale: f64, out: &
             end_used -= blocks;
         }
 
-        let mut sums = [0.0; LANES];
-        for run in tile[row..end_row].chunks(RUN) {
-            let mut sum = f32x8::splat(simd, 0.0);
-            for row in run {
-                sum = row.decode(simd).mul_add(1.0 / RUN as f32, sum);
+        let mut sums = [S::f64s::splat(simd, 0.0); 2];
+        for run in keys[row * width..end_row * width].chunks(RUN * width) {
+            let mut sum = S::f32s::splat(simd, 0.0);
+            for row in run.chunks_exact(width) {
+                sum = decode(row).mul_add(1.0 / RUN as f32, sum);
             }
-            accumulate(&mut sums, sum, (RUN * blocks) as f64);
+            accumulate::<S>(&mut sums, sum, (RUN * blocks) as f64);
         }
         if used > 0 {
-            accumulate(&mut sums, tile[row].decode(simd), -(used as f64));
+            accumulate::<S>(&mut sums, decode(&keys[row * width..][..width]), -(used as f64));
         }
         if end_used > 0 {
-            accumulate(&mut sums, tile[end_row].decode(simd), end_used as f64);
+            accumulate::<S>(&mut sums, decode(&keys[end_row * width..][..width]), end_used as f64);
         }
-        for (lane, sum) in sums.iter().enumerate() {
-            if let Some(mean) = out.get_mut(lane * blocks + block) {
-                *mean = (sum * scale) as f32;
-            }
+        let mut means = [0.0; MAX_WIDTH];
+        (sums[0] * scale).narrow(sums[1] * scale).store_slice(&mut means[..width]);
+        for (lane, &mean) in means[..lanes].iter().enumerate() {
+            out[lane * blocks + block] = mean;
         }
         (row, used) = (end_row, end_used);
     }
 }
 
 #[inline(always)]
-fn accumulate<S: Simd>(sums: &mut [f64; LANES], values: f32x8<S>, weight: f64) {
-    for (sum, value) in sums.iter_mut().zip(values.to_array()) {
-        *sum += f64::from(value) * weight;
-    }
-}
-
-/// Turns a tile back into floats, in place, row after row.
-pub fn into_values(level: Level, tile: &mut [Row]) -> &[f32] {
-    dispatch!(level, simd => decode_all(simd, tile));
-    bytemuck::cast_slice(tile)
-}
-
-#[simd]
-fn decode_all<S: Simd>(simd: S, tile: &mut [Row]) {
-    for row in tile {
-        *row = bytemuck::cast(row.decode(simd).to_array());
-    }
+fn accumulate<S: Simd>(sums: &mut [S::f64s; 2], values: S::f32s, weight: f64) {
+    let (low, high) = values.widen();
+    *sums = [sums[0] + low * weight, sums[1] + high * weight];
 }

@@ -1,143 +1,206 @@
-//! Sorts the eight columns of a tile at once, with one bitonic network run down its rows.
+//! Sorts all the lanes of a tile at once, with one bitonic network run down its rows.
 //!
 //! Every comparator puts the smaller value in the earlier row. Rows past the end therefore act as
 //! +∞ without being stored, and any length can be sorted. The network is walked depth first, to
-//! stay in cache, and three of its stages are applied per trip through the registers. Its speed is
-//! limited by stores, and a fourth stage would need more registers than there are.
+//! stay in cache. Its speed is limited by stores, so each trip through the registers applies three
+//! of its stages; with a fourth, the comparisons become the limit and nothing is gained.
 
 use std::{array, mem};
 
-use fearless_simd::{Level, dispatch, i32x8, prelude::*};
+use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::{BATCH, Row};
+use super::BATCH;
+use super::network::{LEAF, compare, lane_stages, sort_leaf, stage, unrolled};
+use super::tile::{Shape, decode, flip_negatives};
 use crate::Result;
 
-/// `for $index in 0..$count`, for a count of up to 8. The compiler does not unroll these loops by
-/// itself, and only constant indices let it keep an array of keys in registers.
-macro_rules! unrolled {
-    ($index:ident in $count:expr => $body:expr) => {
-        unrolled!($index, $count, $body, 0 1 2 3 4 5 6 7)
-    };
-    ($index:ident, $count:expr, $body:expr, $($value:literal)+) => {
-        $(if $value < $count {
-            // The remainder changes no index that runs. It keeps those that do not run in bounds.
-            let $index: usize = $value % $count;
-            $body;
-        })+
-    };
-}
+/// The keys in one register.
+type Row<const WIDTH: usize> = [i32; WIDTH];
 
-/// The shortest run that is sorted or merged as one block.
-const LEAF: usize = BATCH;
-
-/// The longest run that is sorted without recursion. It takes 32 KiB, the size of a common L1
-/// cache.
-const MAX_BLOCK: usize = 1024;
+/// The longest run that is sorted without recursion. With AVX-512 it takes 32 KiB, the size of a
+/// common L1 cache.
+const MAX_BLOCK: usize = 512;
 
 /// Merges of at least this many rows check for cancellation. Shorter ones end soon enough.
 const CHECKED_SPAN: usize = 1 << 16;
 
-/// The rows that a tile needs in order to sort `count` values a column.
-pub const fn tile_len(count: usize) -> usize {
-    count.next_multiple_of(LEAF)
-}
-
 /// A long sort calls this now and then, and stops if it returns an error.
 pub type Check<'a> = &'a dyn Fn() -> Result<()>;
 
-/// Sorts each column of `tile[..count]`, just far enough that every run of `grain` rows holds the
-/// right values in some order. `tile` has [`tile_len`] rows, and those past `count` are scratch.
-pub fn sort(
-    level: Level,
-    tile: &mut [Row],
-    count: usize,
-    grain: usize,
-    check: Check,
-) -> Result<()> {
-    assert_eq!(tile.len(), tile_len(count));
-    tile[count..].fill(Row::PADDING);
-    // The network splits runs at powers of two, so it stops at the largest that divides `grain`.
-    let aligned_grain = 1 << grain.trailing_zeros();
-    dispatch!(level, simd => sort_rows(simd, tile, aligned_grain, check))
+/// Sorts each list of a tile.
+pub fn sort(shape: Shape, tile: &mut [f32], check: Check) -> Result<()> {
+    let keys = partition(shape, tile, 1, check)?;
+    dispatch!(shape.level, simd => decode_all(simd, keys));
+    Ok(())
 }
 
 #[simd]
-fn sort_rows<S: Simd>(simd: S, rows: &mut [Row], grain: usize, check: Check) -> Result<()> {
+fn decode_all<S: Simd>(simd: S, keys: &mut [i32]) {
+    for row in keys.chunks_exact_mut(S::i32s::LEN) {
+        decode(simd, row).store_slice(bytemuck::cast_slice_mut(row));
+    }
+}
+
+/// Turns a tile into keys, and sorts each list just far enough that every run of `grain` rows holds
+/// the right ones in some order. Returns the rows that are not scratch.
+pub(super) fn partition<'a>(
+    shape: Shape,
+    tile: &'a mut [f32],
+    grain: usize,
+    check: Check,
+) -> Result<&'a mut [i32]> {
+    assert_eq!(tile.len(), shape.size());
+    let used = shape.count * shape.lists();
+    tile[used..].fill(f32::INFINITY);
+    let keys = bytemuck::cast_slice_mut(tile);
+    let job = Job { is_folded: shape.is_folded, grain, check };
+    dispatch!(shape.level, simd => sort_keys::<_, false>(simd, keys, job))?;
+    Ok(&mut keys[..used])
+}
+
+/// [`partition`] for rows of 16-bit keys, side by side, with two keys in each word. There are too
+/// few rows to need a check.
+pub(super) fn partition_narrow(level: Level, words: &mut [i32], grain: usize) -> Result<()> {
+    let job = Job { is_folded: false, grain, check: &|| Ok(()) };
+    dispatch!(level, simd => sort_keys::<_, true>(simd, words, job))
+}
+
+/// How to sort, and how far.
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    is_folded: bool,
+    grain: usize,
+    check: Check<'a>,
+}
+
+#[inline(always)]
+fn sort_keys<S: Simd, const NARROW: bool>(simd: S, keys: &mut [i32], job: Job) -> Result<()> {
+    // The length of an array cannot depend on `S`, so the width becomes a parameter of its own.
+    match const { S::i32s::LEN } {
+        16 => sort_rows::<S, 16, NARROW>(simd, keys.as_chunks_mut().0, job),
+        8 => sort_rows::<S, 8, NARROW>(simd, keys.as_chunks_mut().0, job),
+        _ => sort_rows::<S, 4, NARROW>(simd, keys.as_chunks_mut().0, job),
+    }
+}
+
+#[simd]
+fn sort_rows<S: Simd, const WIDTH: usize, const NARROW: bool>(
+    simd: S,
+    rows: &mut [Row<WIDTH>],
+    job: Job,
+) -> Result<()> {
+    if NARROW || !job.is_folded {
+        return sort_lanes::<S, WIDTH, NARROW>(simd, rows, job);
+    }
+    sort_lanes::<S, WIDTH, NARROW>(simd, rows, Job { grain: 1, ..job })?;
+    merge_lanes::<S, WIDTH, 2>(simd, rows, job)?;
+    merge_lanes::<S, WIDTH, 4>(simd, rows, job)?;
+    merge_lanes::<S, WIDTH, 8>(simd, rows, job)?;
+    merge_lanes::<S, WIDTH, 16>(simd, rows, job)
+}
+
+#[simd]
+fn sort_lanes<S: Simd, const WIDTH: usize, const NARROW: bool>(
+    simd: S,
+    rows: &mut [Row<WIDTH>],
+    job: Job,
+) -> Result<()> {
     if rows.len().is_power_of_two() && rows.len() <= MAX_BLOCK {
-        sort_block(simd, rows);
+        sort_block::<S, WIDTH, NARROW>(simd, rows);
         return Ok(());
     }
     let span = rows.len().next_power_of_two();
     for half in rows.chunks_mut(span / 2) {
-        sort_rows(simd, half, 1, check)?;
+        sort_lanes::<S, WIDTH, NARROW>(simd, half, Job { grain: 1, ..job })?;
     }
-    merge::<S, true>(simd, rows, span, grain, check)
+    merge::<S, WIDTH, NARROW, true>(simd, rows, span, job)
 }
 
-/// Sorts a power of two of rows, from 64 to 1,024.
+/// Applies a [`pass`] for each list of three masks.
+macro_rules! passes {
+    ($simd:ident, $rows:ident: $($masks:expr),+) => {{
+        $(pass::<S, WIDTH, NARROW>($simd, $rows, const { Plan::new($masks) });)+
+    }};
+}
+
+/// Sorts a power of two of rows, from 64 to 512. Floats become keys as they are first read.
 ///
 /// Merging runs of n rows takes the masks n − 1, n/4, n/8, …, 1. The passes below list those for
 /// n = 32, 64 and so on, three at a time, so one pass may end a merge and begin the next.
 #[simd]
-fn sort_block<S: Simd>(simd: S, rows: &mut [Row]) {
-    for run in rows.as_chunks_mut::<16>().0 {
-        let mut keys: [_; 16] = array::from_fn(|row| run[row].keys(simd));
-        sort_16(&mut keys);
-        *run = keys.map(|key| Row(key.to_array()));
+fn sort_block<S: Simd, const WIDTH: usize, const NARROW: bool>(simd: S, rows: &mut [Row<WIDTH>]) {
+    for run in rows.as_chunks_mut::<LEAF>().0 {
+        let mut keys = [S::i32s::splat(simd, 0); LEAF];
+        unrolled!(row in LEAF => keys[row] = S::i32s::from_slice(simd, &run[row]));
+        if !NARROW {
+            unrolled!(row in LEAF => keys[row] = flip_negatives::<S>(keys[row]));
+        }
+        sort_leaf::<S, NARROW>(&mut keys);
+        unrolled!(row in LEAF => keys[row].store_slice(&mut run[row]));
     }
-    pass::<S, 32>(simd, rows, const { Plan::new([31, 8, 4]) });
-    pass::<S, 64>(simd, rows, const { Plan::new([2, 1, 63]) });
-    pass::<S, 32>(simd, rows, const { Plan::new([16, 8, 4]) });
+    passes!(simd, rows: [31, 8, 4], [2, 1, 63], [16, 8, 4]);
     if rows.len() >= 128 {
-        pass::<S, 128>(simd, rows, const { Plan::new([2, 1, 127]) });
-        pass::<S, 64>(simd, rows, const { Plan::new([32, 16, 8]) });
+        passes!(simd, rows: [2, 1, 127], [32, 16, 8]);
     }
     if rows.len() >= 256 {
-        pass::<S, 8>(simd, rows, const { Plan::new([4, 2, 1]) });
-        pass::<S, 256>(simd, rows, const { Plan::new([255, 64, 32]) });
-        pass::<S, 32>(simd, rows, const { Plan::new([16, 8, 4]) });
+        passes!(simd, rows: [4, 2, 1], [255, 64, 32], [16, 8, 4]);
     }
-    if rows.len() >= 512 {
-        pass::<S, 512>(simd, rows, const { Plan::new([2, 1, 511]) });
-        pass::<S, 256>(simd, rows, const { Plan::new([128, 64, 32]) });
-        pass::<S, 32>(simd, rows, const { Plan::new([16, 8, 4]) });
+    if rows.len() == 512 {
+        passes!(simd, rows: [2, 1, 511], [128, 64, 32], [16, 8, 4]);
     }
-    if rows.len() == 1024 {
-        pass::<S, 1024>(simd, rows, const { Plan::new([2, 1, 1023]) });
-        pass::<S, 512>(simd, rows, const { Plan::new([256, 128, 64]) });
-        pass::<S, 64>(simd, rows, const { Plan::new([32, 16, 8]) });
+    passes!(simd, rows: [4, 2, 1]);
+}
+
+/// Merges the two sorted halves of each `GROUP` lanes, if there are that many.
+#[inline(always)]
+fn merge_lanes<S: Simd, const WIDTH: usize, const GROUP: usize>(
+    simd: S,
+    rows: &mut [Row<WIDTH>],
+    job: Job,
+) -> Result<()> {
+    if GROUP > WIDTH {
+        return Ok(());
     }
-    pass::<S, 8>(simd, rows, const { Plan::new([4, 2, 1]) });
+    let span = rows.len();
+    let (upper, lower) = rows.split_at_mut(span / 2);
+    for (upper, lower) in upper.iter_mut().zip(lower.iter_mut().rev()) {
+        let keys = [S::i32s::from_slice(simd, upper), S::i32s::from_slice(simd, lower)];
+        let keys = lane_stages::<S, GROUP>(keys);
+        keys[0].store_slice(upper);
+        keys[1].store_slice(lower);
+    }
+    // Each lane is now a bitonic run. Only the last merge may stop early.
+    let grain = if GROUP == WIDTH { job.grain } else { 1 };
+    merge::<S, WIDTH, false, false>(simd, rows, span, Job { grain, ..job })
 }
 
 /// Sorts `span` rows that are two sorted halves (`MIRROR`) or one bitonic run.
 #[simd]
-fn merge<S: Simd, const MIRROR: bool>(
+fn merge<S: Simd, const WIDTH: usize, const NARROW: bool, const MIRROR: bool>(
     simd: S,
-    rows: &mut [Row],
+    rows: &mut [Row<WIDTH>],
     span: usize,
-    grain: usize,
-    check: Check,
+    job: Job,
 ) -> Result<()> {
     if span >= CHECKED_SPAN {
-        check()?;
+        (job.check)()?;
     }
-    let part = match (span / LEAF, rows.len() == span) {
-        (2, true) => stages::<S, 2, MIRROR>(simd, rows),
-        (4 | 16, true) => stages::<S, 4, MIRROR>(simd, rows),
-        (_, true) => stages::<S, 8, MIRROR>(simd, rows),
-        (_, false) => ragged_stage::<S, MIRROR>(simd, rows, span),
+    let part = match (span / BATCH, rows.len() == span) {
+        (1, _) => BATCH,
+        (2, true) => stages::<S, WIDTH, NARROW, MIRROR, 2>(simd, rows),
+        (4 | 16, true) => stages::<S, WIDTH, NARROW, MIRROR, 4>(simd, rows),
+        (_, true) => stages::<S, WIDTH, NARROW, MIRROR, 8>(simd, rows),
+        (_, false) => ragged_stage::<S, WIDTH, NARROW, MIRROR>(simd, rows, span),
     };
-    if part <= grain {
+    if job.grain.is_multiple_of(part) {
         return Ok(());
     }
-    if part == LEAF {
-        pass::<S, 64>(simd, rows, const { Plan::new([32, 16, 8]) });
-        pass::<S, 8>(simd, rows, const { Plan::new([4, 2, 1]) });
+    if part == BATCH {
+        passes!(simd, rows: [32, 16, 8], [4, 2, 1]);
     } else {
         for run in rows.chunks_mut(part) {
-            merge::<S, false>(simd, run, part, grain, check)?;
+            merge::<S, WIDTH, NARROW, false>(simd, run, part, job)?;
         }
     }
     Ok(())
@@ -148,6 +211,8 @@ fn merge<S: Simd, const MIRROR: bool>(
 /// The stage of a mask orders each row with the one whose position differs in the bits of that
 /// mask. The highest bits of the three masks say which register a row goes to.
 struct Plan {
+    /// The length of the runs within which the stages act.
+    span: usize,
     /// The highest bit of each of the three masks.
     picked: usize,
     places: [Place; 8],
@@ -166,7 +231,7 @@ struct Place {
 
 impl Plan {
     const fn new([a, b, c]: [usize; 3]) -> Self {
-        let picked = 1 << a.ilog2() | 1 << b.ilog2() | 1 << c.ilog2();
+        let picked: usize = 1 << a.ilog2() | 1 << b.ilog2() | 1 << c.ilog2();
         let mut places = [Place { picked: 0, flipped: 0 }; 8];
         let (mut masks, mut way, mut bits) = ([0; 3], 0, 0);
         while way < 8 {
@@ -178,95 +243,80 @@ impl Plan {
             // This counts up in the picked bits alone: setting the others lets the carry pass.
             (way, bits) = (way + 1, (bits | !picked).wrapping_add(1) & picked);
         }
-        Self { picked, places, masks }
+        Self { span: 2 << picked.ilog2(), picked, places, masks }
     }
 }
 
-/// Applies the stages of a [`Plan`] to each run of `SPAN` rows, in one trip through the registers.
+/// Applies the stages of a [`Plan`] to all the rows, in one trip through the registers.
 #[inline(always)]
-fn pass<S: Simd, const SPAN: usize>(simd: S, rows: &mut [Row], plan: Plan) {
-    for run in rows.as_chunks_mut::<SPAN>().0 {
+fn pass<S: Simd, const WIDTH: usize, const NARROW: bool>(
+    simd: S,
+    rows: &mut [Row<WIDTH>],
+    plan: Plan,
+) {
+    for run in rows.chunks_exact_mut(plan.span) {
         let mut next = 0;
-        for _ in 0..SPAN / 8 {
-            let (rest, mut keys) = (next & !plan.picked & (SPAN - 1), [i32x8::splat(simd, 0); 8]);
+        for _ in 0..plan.span / 8 {
+            let rest = next & !plan.picked & (plan.span - 1);
             let row = |way: usize| (rest ^ plan.places[way].flipped) | plan.places[way].picked;
-            unrolled!(way in 8 => keys[way] = run[row(way)].keys(simd));
-            unrolled!(index in 3 => stage(&mut keys, plan.masks[index]));
-            unrolled!(way in 8 => run[row(way)] = Row(keys[way].to_array()));
+            let mut keys = [S::i32s::splat(simd, 0); 8];
+            unrolled!(way in 8 => keys[way] = S::i32s::from_slice(simd, &run[row(way)]));
+            unrolled!(index in 3 => stage::<S, NARROW, 8>(&mut keys, plan.masks[index]));
+            unrolled!(way in 8 => keys[way].store_slice(&mut run[row(way)]));
             // This counts up in the bits that are not picked.
             next = (rest | plan.picked) + 1;
         }
     }
 }
 
-/// Orders each register with the one whose index differs in the bits of `mask`.
-#[inline(always)]
-fn stage<S: Simd, const WAYS: usize>(keys: &mut [i32x8<S>; WAYS], mask: usize) {
-    unrolled!(low in WAYS => if low < low ^ mask {
-        let high = low ^ mask;
-        (keys[low], keys[high]) = (keys[low].min(keys[high]), keys[low].max(keys[high]));
-    });
-}
-
 /// Applies the first log₂ `WAYS` stages of a merge, which leaves `WAYS` bitonic runs in the right
 /// order. Returns their length.
 #[inline(always)]
-fn stages<S: Simd, const WAYS: usize, const MIRROR: bool>(simd: S, rows: &mut [Row]) -> usize {
+fn stages<
+    S: Simd,
+    const WIDTH: usize,
+    const NARROW: bool,
+    const MIRROR: bool,
+    const WAYS: usize,
+>(
+    simd: S,
+    rows: &mut [Row<WIDTH>],
+) -> usize {
     let part = rows.len() / WAYS;
     let mut rest = rows;
-    let runs: [&mut [Row]; WAYS] = array::from_fn(|_| {
+    let runs: [&mut [Row<WIDTH>]; WAYS] = array::from_fn(|_| {
         let run;
         (run, rest) = mem::take(&mut rest).split_at_mut(part);
         run
     });
     for (ahead, back) in (0..part).zip((0..part).rev()) {
         let offset = |way: usize| if MIRROR && way >= WAYS / 2 { back } else { ahead };
-        let mut keys = [i32x8::splat(simd, 0); WAYS];
-        unrolled!(way in WAYS => keys[way] = runs[way][offset(way)].keys(simd));
-        stage(&mut keys, if MIRROR { WAYS - 1 } else { WAYS / 2 });
-        stage(&mut keys, WAYS / 4);
-        stage(&mut keys, WAYS / 8);
-        unrolled!(way in WAYS => runs[way][offset(way)] = Row(keys[way].to_array()));
+        let mut keys = [S::i32s::splat(simd, 0); WAYS];
+        unrolled!(way in WAYS => keys[way] = S::i32s::from_slice(simd, &runs[way][offset(way)]));
+        stage::<S, NARROW, WAYS>(&mut keys, if MIRROR { WAYS - 1 } else { WAYS / 2 });
+        stage::<S, NARROW, WAYS>(&mut keys, WAYS / 4);
+        stage::<S, NARROW, WAYS>(&mut keys, WAYS / 8);
+        unrolled!(way in WAYS => keys[way].store_slice(&mut runs[way][offset(way)]));
     }
     part
 }
 
 /// The first stage of a merge of `span` rows, of which only the first ones exist.
 #[inline(always)]
-fn ragged_stage<S: Simd, const MIRROR: bool>(simd: S, rows: &mut [Row], span: usize) -> usize {
+fn ragged_stage<S: Simd, const WIDTH: usize, const NARROW: bool, const MIRROR: bool>(
+    simd: S,
+    rows: &mut [Row<WIDTH>],
+    span: usize,
+) -> usize {
     let half = span / 2;
     if let Some((lower, upper)) = rows.split_at_mut_checked(half) {
         for (offset, high) in upper.iter_mut().enumerate() {
             let low = &mut lower[if MIRROR { half - 1 - offset } else { offset }];
-            let (a, b) = (low.keys(simd), high.keys(simd));
-            (*low, *high) = (Row(a.min(b).to_array()), Row(a.max(b).to_array()));
+            let (a, b) = (S::i32s::from_slice(simd, low), S::i32s::from_slice(simd, high));
+            let (lesser, greater) = compare::<S, NARROW>(a, b);
+            lesser.store_slice(low);
+            greater.store_slice(high);
         }
     }
     half
-}
-
-/// Orders each listed pair of registers.
-macro_rules! exchange {
-    ($keys:ident: $($low:literal $high:literal),+) => {{
-        $(($keys[$low], $keys[$high]) =
-            ($keys[$low].min($keys[$high]), $keys[$low].max($keys[$high]));)+
-    }};
-}
-
-/// Batcher's odd-even merge sort: 63 comparators, against 80 for the bitonic network.
-#[inline(always)]
-fn sort_16<S: Simd>(keys: &mut [i32x8<S>; 16]) {
-    let (lower, upper) = keys.split_at_mut(8);
-    sort_8(lower);
-    sort_8(upper);
-    exchange!(keys: 0 8, 4 12, 4 8, 2 10, 6 14, 6 10, 2 4, 6 8, 10 12);
-    exchange!(keys: 1 9, 5 13, 5 9, 3 11, 7 15, 7 11, 3 5, 7 9, 11 13);
-    exchange!(keys: 1 2, 3 4, 5 6, 7 8, 9 10, 11 12, 13 14);
-}
-
-#[inline(always)]
-fn sort_8<S: Simd>(keys: &mut [i32x8<S>]) {
-    exchange!(keys: 0 1, 2 3, 0 2, 1 3, 1 2);
-    exchange!(keys: 4 5, 6 7, 4 6, 5 7, 5 6);
-    exchange!(keys: 0 4, 2 6, 2 4, 1 5, 3 7, 3 5, 1 2, 3 4, 5 6);
 }

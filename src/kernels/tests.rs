@@ -3,6 +3,8 @@
 use proptest::prelude::*;
 
 use super::points::{Norm, Query};
+use super::project::Batches;
+use super::tile::Shape;
 use super::*;
 use crate::random::Key;
 
@@ -21,90 +23,173 @@ fn columns_of(vectors: &[f32], len: usize) -> Vec<Column> {
         .collect()
 }
 
-/// A tile that holds `values`, row after row.
-fn tile_of(level: Level, values: &[f32]) -> Vec<Row> {
-    let identity: [_; LANES] = std::array::from_fn(|i| std::array::from_fn(|j| f32::from(i == j)));
-    let mut tile = vec![Row::zeroed(); sort::tile_len(values.len() / LANES)];
-    project::project(level, &columns_of(values, LANES), LANES, &identity, &mut tile);
+const UNCHECKED: sort::Check = &|| Ok(());
+
+/// A tile that starts with `values`. Its scratch holds numbers that would spoil any result.
+fn tile_of(shape: Shape, values: &[f32]) -> Vec<f32> {
+    let mut tile = values.to_vec();
+    tile.resize(shape.size(), f32::NAN);
     tile
 }
 
-fn sorted_column(values: &[f32], lane: usize) -> Vec<f32> {
-    let mut column: Vec<_> = values.iter().skip(lane).step_by(LANES).copied().collect();
-    column.sort_by(f32::total_cmp);
-    column
+fn sorted_list(values: &[f32], list: usize, lists: usize) -> Vec<f32> {
+    let mut found: Vec<_> = values.iter().skip(list).step_by(lists).copied().collect();
+    found.sort_by(f32::total_cmp);
+    found
+}
+
+/// The mean of one block, found by repeating each sorted value `blocks` times.
+fn block_mean(sorted: &[f32], block: usize, blocks: usize) -> f64 {
+    let units = block * sorted.len()..(block + 1) * sorted.len();
+    units.map(|unit| f64::from(sorted[unit / blocks])).sum::<f64>() / sorted.len() as f64
+}
+
+/// The dot product of each vector of `len` entries with each direction of a tile.
+fn dot_products(vectors: &[f32], len: usize, directions: &[f32], width: usize) -> Vec<f32> {
+    let dot = |vector: &[f32], lane: usize| {
+        let terms = directions.iter().skip(lane).step_by(width).zip(vector);
+        terms.map(|(&a, &b)| f64::from(a) * f64::from(b)).sum::<f64>() as f32
+    };
+    vectors.chunks(len).flat_map(|vector| (0..width).map(move |lane| dot(vector, lane))).collect()
 }
 
 #[test]
 fn every_pattern_of_sixteen_zeros_and_ones_is_sorted() {
-    for first in (0..1u32 << 16).step_by(LANES) {
-        let row = |bit| Row(std::array::from_fn(|lane| ((first + lane as u32) >> bit & 1) as i32));
-        let mut tile: Vec<_> = (0..sort::tile_len(16)).map(|bit| row(bit % 16)).collect();
-        sort::sort(Level::new(), &mut tile, 16, 1, &|| Ok(())).unwrap();
-        assert!((0..LANES).all(|lane| tile.iter().map(|row| row.0[lane]).is_sorted()));
+    let shape = Shape::side_by_side(Level::new(), 16);
+    let lists = shape.lists();
+    for first in (0..1 << 16).step_by(lists) {
+        let bit = |index: usize| ((first + index % lists) >> (index / lists) & 1) as f32;
+        let mut tile = tile_of(shape, &(0..16 * lists).map(bit).collect::<Vec<_>>());
+        sort::sort(shape, &mut tile, UNCHECKED).unwrap();
+        assert!((0..lists).all(|list| tile[list..16 * lists].iter().step_by(lists).is_sorted()));
     }
+}
+
+#[test]
+fn only_distances_of_one_scale_are_rounded() {
+    let is_roundable = |count: usize, entries: usize, distance: fn(usize, f32) -> f32| {
+        let uniform = noise(0, count * entries).into_iter().map(f32::abs);
+        let vectors: Vec<_> = uniform.enumerate().map(|(index, x)| distance(index, x)).collect();
+        let batches = Batches { columns: &columns_of(&vectors, entries), stride: entries };
+        let found = |level| narrow::Roundable::new(level, batches, count, entries, 32).is_some();
+        assert!(levels().into_iter().all(|level| found(level) == found(Level::new())));
+        found(Level::new())
+    };
+    for (count, entries, expected) in
+        [(511, 3, false), (512, 28, true), (512, 29, false), (32_768, 3, true), (32_769, 3, false)]
+    {
+        assert_eq!(is_roundable(count, entries, |_, x| x), expected);
+    }
+    assert!(is_roundable(2048, 3, |_, x| (4.0 * x).floor()), "hops");
+    assert!(!is_roundable(2048, 3, |index, x| if index == 5 { 1e3 } else { x }), "an outlier");
+    assert!(!is_roundable(2048, 3, |_, x| (x + 1e-3).recip()), "a heavy tail");
+    assert!(!is_roundable(2048, 3, |index, x| x + (index % 2) as f32 * 1e3), "two clusters");
+    assert!(!is_roundable(2048, 3, |_, x| x + 1e3), "a near simplex");
+    assert!(!is_roundable(2048, 3, |_, _| 0.0), "a point");
 }
 
 proptest! {
     #![proptest_config(crate::testing::seeded(48))]
 
     #[test]
-    fn columns_come_out_sorted(seed: u64, count in prop_oneof![1..300usize, 1000..9000usize, Just(4096)]) {
-        let values = noise(seed, count * LANES);
+    fn lists_come_out_sorted(seed: u64, count in prop_oneof![1..600usize, 1000..9000usize, Just(4096)]) {
         for level in levels() {
-            let mut tile = tile_of(level, &values);
-            sort::sort(level, &mut tile, count, 1, &|| Ok(())).unwrap();
-            let sorted = quantiles::into_values(level, &mut tile[..count]);
-            for lane in 0..LANES {
-                let column: Vec<_> = sorted.iter().skip(lane).step_by(LANES).copied().collect();
-                prop_assert_eq!(column, sorted_column(&values, lane));
+            let shape = Shape::side_by_side(level, count);
+            let (values, lists) = (noise(seed, count * shape.lists()), shape.lists());
+            let mut tile = tile_of(shape, &values);
+            sort::sort(shape, &mut tile, UNCHECKED).unwrap();
+            for list in 0..lists {
+                let found: Vec<_> = tile[list..].iter().step_by(lists).take(count).copied().collect();
+                prop_assert_eq!(found, sorted_list(&values, list, lists));
             }
         }
     }
 
     #[test]
     fn shifted_rows_add_both_ends(seed: u64, count in 1..100u32) {
-        let (offsets, distances) = (noise(seed, 10 * LANES), noise(!seed, count as usize));
-        let (first, second) = offsets.as_chunks::<LANES>().0.split_at(3);
+        let (offsets, distances) = (noise(seed, 10 * MAX_WIDTH), noise(!seed, count as usize));
+        let (first, second) = offsets.as_chunks().0.split_at(3);
         let pairs: Vec<_> = (0..count).map(|pair| [pair % 3, pair % 7]).collect();
         for level in levels() {
-            let mut tile = vec![Row::zeroed(); pairs.len()];
-            project::shift(level, &distances, &pairs, [first, second], &mut tile);
-            for (index, &value) in quantiles::into_values(level, &mut tile).iter().enumerate() {
-                let (pair, lane) = (index / LANES, index % LANES);
+            let (width, first_lane) = (width(level), MAX_WIDTH - width(level));
+            let mut tile = vec![0.0; pairs.len() * width];
+            project::shift(level, &distances, &pairs, [first, second], first_lane, &mut tile);
+            for (index, &value) in tile.iter().enumerate() {
+                let (pair, lane) = (index / width, first_lane + index % width);
                 prop_assert_eq!(value, first[pair % 3][lane] + second[pair % 7][lane] + distances[pair]);
             }
         }
     }
 
     #[test]
-    fn block_means_split_rows(
+    fn block_means_split_values(
         seed: u64,
         (count, blocks) in prop_oneof![(1..200usize, 1..50usize), (1..40usize).prop_map(|n| (64 * n, n)), Just((1536, 4))],
     ) {
-        let values = noise(seed, count * LANES);
         for level in levels() {
-            let (mut tile, mut means) = (tile_of(level, &values), vec![0.0; 3 * blocks]);
-            sort::sort(level, &mut tile, count, quantiles::grain(count, blocks), &|| Ok(())).unwrap();
-            quantiles::block_means(level, &tile[..count], blocks, 2.0, &mut means);
-            for (index, &mean) in means.iter().enumerate() {
-                let (column, start) = (sorted_column(&values, index / blocks), index % blocks * count);
-                let sum: f64 = (start..start + count).map(|unit| f64::from(column[unit / blocks])).sum();
-                prop_assert!((f64::from(mean) - 2.0 * sum / count as f64).abs() < 1e-6);
+            let shape = Shape::side_by_side(level, count);
+            let (values, mut means) = (noise(seed, count * shape.lists()), vec![0.0; 3 * blocks]);
+            quantiles::block_means(shape, &mut tile_of(shape, &values), blocks, 2.0, &mut means, UNCHECKED).unwrap();
+            for (list, means) in means.chunks(blocks).enumerate() {
+                let sorted = sorted_list(&values, list, shape.lists());
+                for (block, &mean) in means.iter().enumerate() {
+                    prop_assert!((f64::from(mean) - 2.0 * block_mean(&sorted, block, blocks)).abs() < 1e-6);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_folded_list_has_the_same_block_means(seed: u64, power in 8..16u32, blocks in prop::sample::select(vec![16, 48, 256, 2048])) {
+        let values = noise(seed, 1 << power);
+        let sorted = sorted_list(&values, 0, 1);
+        for shape in levels().into_iter().filter_map(|level| Shape::folded(level, values.len(), blocks)) {
+            let mut means = vec![0.0; blocks];
+            quantiles::block_means(shape, &mut values.clone(), blocks, 1.0, &mut means, UNCHECKED).unwrap();
+            for (block, &mean) in means.iter().enumerate().step_by(blocks / 16 + 1) {
+                prop_assert!((f64::from(mean) - block_mean(&sorted, block, blocks)).abs() < 1e-6);
+            }
+        }
+    }
+
+    #[test]
+    fn narrow_block_means_are_within_half_a_step(
+        seed: u64,
+        (count, blocks) in prop_oneof![(200..1500usize, 1..12usize), Just((2048, 4))],
+        len in 1..29usize,
+        unit in prop::sample::select(vec![1e-33f32, 1.0, 1e35]),
+    ) {
+        // The distances are 0, D/2 or D, so at a low order they reach both ends of the interval.
+        let vectors: Vec<_> = noise(seed, count * len).iter().map(|x| (3.0 * x.abs()).floor().min(2.0) / 2.0).collect();
+        let columns = columns_of(&vectors.iter().map(|x| x * unit).collect::<Vec<_>>(), len);
+        for level in levels() {
+            let (width, batches) = (width(level), Batches { columns: &columns, stride: len });
+            let sample = narrow::Roundable::new(level, batches, count, len, blocks).unwrap();
+            let directions = [seed, !seed].map(|seed| noise(seed ^ 1, len * width));
+            let projections = narrow::Projections { level, sample, directions: [&directions[0], &directions[1]] };
+            let (mut scratch, mut means) = (vec![0.0; projections.scratch_len()], vec![0.0; (2 * width - 1) * blocks]);
+            narrow::block_means(projections, &mut scratch, blocks, f64::from(unit).recip(), &mut means).unwrap();
+            let exact = directions.each_ref().map(|tile| dot_products(&vectors, len, tile, width));
+            for (list, means) in means.chunks(blocks).enumerate() {
+                let sorted = sorted_list(&exact[list / width], list % width, width);
+                let norm: f32 = directions[list / width][list % width..].iter().step_by(width).map(|x| x.abs()).sum();
+                for (block, &mean) in means.iter().enumerate() {
+                    let error = (f64::from(mean) - block_mean(&sorted, block, blocks)).abs();
+                    prop_assert!(error <= 0.52 * f64::from(norm) / 65_528.0 + 1e-30);
+                }
             }
         }
     }
 
     #[test]
     fn projections_are_dot_products(seed: u64, count in 1..200usize, len in 1..40usize, unused in 0..3usize) {
-        let (vectors, directions) = (noise(seed, count * (len + unused)), noise(!seed, len * LANES));
-        let directions = directions.as_chunks::<LANES>().0;
+        let (vectors, stride) = (noise(seed, count * (len + unused)), len + unused);
+        let batches = Batches { columns: &columns_of(&vectors, stride), stride };
         for level in levels() {
-            let mut tile = vec![Row::zeroed(); sort::tile_len(count)];
-            project::project(level, &columns_of(&vectors, len + unused), len + unused, directions, &mut tile);
-            for (index, value) in quantiles::into_values(level, &mut tile[..count]).iter().enumerate() {
-                let vector = &vectors[index / LANES * (len + unused)..];
-                let dot: f32 = directions.iter().zip(vector).map(|(d, x)| d[index % LANES] * x).sum();
+            let (shape, directions) = (Shape::side_by_side(level, count), noise(!seed, len * width(level)));
+            let mut tile = tile_of(shape, &[]);
+            project::project(shape, batches, &directions, &mut tile);
+            for (value, dot) in tile.iter().zip(dot_products(&vectors, stride, &directions, width(level))) {
                 prop_assert!((value - dot).abs() < 1e-5);
             }
         }

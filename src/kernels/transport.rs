@@ -1,6 +1,6 @@
 //! The inner loops of unsliced transport.
 
-use fearless_simd::{Level, dispatch, f32x8, f32x16, prelude::*};
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::norms::exp2;
@@ -85,12 +85,13 @@ pub fn exponentiate(level: Level, values: &mut [Chunk]) -> f32 {
 
 #[simd]
 fn exponentiate_all<S: Simd>(simd: S, values: &mut [Chunk]) -> f32 {
-    let zero = f32x8::splat(simd, 0.0);
+    let zero = S::f32s::splat(simd, 0.0);
     let mut sum = zero;
-    for eight in values.as_flattened_mut().as_chunks_mut::<8>().0 {
-        let x = f32x8::load_array_ref(simd, eight);
-        let value = x.simd_gt(MIN_EXPONENT).select(exp2(x * std::f32::consts::LOG2_E), zero);
-        (*eight, sum) = (value.to_array(), sum + value);
+    for run in values.as_flattened_mut().chunks_exact_mut(S::f32s::LEN) {
+        let x = S::f32s::from_slice(simd, run);
+        let value = x.simd_gt(MIN_EXPONENT).select(exp2::<S>(x * std::f32::consts::LOG2_E), zero);
+        value.store_slice(run);
+        sum += value;
     }
     sum.reduce_sum()
 }

@@ -38,6 +38,25 @@ pub fn collected<T>(
     Ok(buffer)
 }
 
+/// A buffer of `f32`s that starts on a cache line, so that no vector in it straddles two.
+#[derive(Default)]
+pub struct Scratch(Vec<f32>);
+
+impl Scratch {
+    /// Room for `len` values. It holds whatever was left there.
+    pub fn take(&mut self, len: usize, what: &'static str) -> Result<&mut [f32]> {
+        const LINE_BYTES: usize = 64;
+        let needed = len + LINE_BYTES / size_of::<f32>();
+        if self.0.len() < needed {
+            // The old buffer goes first, so that both never exist at once.
+            self.0 = Vec::new();
+            self.0 = zeroed(needed, what)?;
+        }
+        let start = self.0.as_ptr().align_offset(LINE_BYTES);
+        Ok(&mut self.0[start..][..len])
+    }
+}
+
 /// Refuses a large request that exceeds the free memory. Linux would grant it, and then kill the
 /// process for using it.
 fn check_available<T>(len: usize, what: &'static str) -> Result<()> {

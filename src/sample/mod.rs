@@ -20,6 +20,7 @@ pub use tuples::{Tuples, tuples};
 
 use crate::Result;
 use crate::kernels::points::{Query, pair_count, pairs};
+use crate::kernels::project::Batches;
 use crate::kernels::{BATCH, Column};
 use crate::law::{greater, range};
 use crate::runtime::{Context, memory};
@@ -146,12 +147,20 @@ impl<'a> Sample<'a> {
             for tuple in 0..BATCH.min(self.count - batch * BATCH) {
                 vector
                     .iter_mut()
-                    .zip(reading.columns)
+                    .zip(reading.batches.columns)
                     .for_each(|(slot, column)| *slot = column[tuple].into());
                 visit(&vector, 1.0);
             }
         }
         check_range(largest)
+    }
+
+    /// All the batches, unless the sample is streamed.
+    pub(crate) fn stored(&self) -> Option<Batches<'_>> {
+        match &self.source {
+            Source::Stored(columns) => Some(Batches { columns, stride: pair_count(self.order) }),
+            Source::Streamed(_) => None,
+        }
     }
 
     /// The columns of some batches, for at least the first `order` points of each tuple.
@@ -164,16 +173,14 @@ impl<'a> Sample<'a> {
         match &self.source {
             Source::Stored(columns) => {
                 let stride = pair_count(self.order);
-                Reading {
-                    columns: &columns[batches.start * stride..batches.end * stride],
-                    stride,
-                    largest: 0.0,
-                }
+                let columns = &columns[batches.start * stride..batches.end * stride];
+                Reading { batches: Batches { columns, stride }, largest: 0.0 }
             }
             Source::Streamed(stream) => {
-                scratch.resize(batches.len() * pair_count(order), [0.0; BATCH]);
+                let stride = pair_count(order);
+                scratch.resize(batches.len() * stride, [0.0; BATCH]);
                 let largest = stream.make(batches.start, order, scratch);
-                Reading { columns: scratch, stride: pair_count(order), largest }
+                Reading { batches: Batches { columns: scratch, stride }, largest }
             }
         }
     }
@@ -181,10 +188,7 @@ impl<'a> Sample<'a> {
 
 /// Some batches of a [`Sample`].
 pub(crate) struct Reading<'a> {
-    /// Their columns.
-    pub columns: &'a [Column],
-    /// The columns in a batch.
-    pub stride: usize,
+    pub batches: Batches<'a>,
     /// The largest entry that has yet to pass [`check_range`], or 0.
     pub largest: f64,
 }

@@ -5,7 +5,6 @@ mod refinement;
 
 use std::sync::Arc;
 
-use bytemuck::Zeroable;
 use rand_distr::{Distribution, StandardNormal};
 
 use pairs::{LISTED_POINTS, Pairs};
@@ -15,11 +14,12 @@ use refinement::Refinement;
 use super::{Layout, Method, Written};
 use crate::Result;
 use crate::kernels::project::shift;
-use crate::kernels::quantiles::{block_means, grain};
-use crate::kernels::sort::{sort, tile_len};
-use crate::kernels::{LANES, Level, Row};
+use crate::kernels::quantiles::block_means;
+use crate::kernels::tile::Shape;
+use crate::kernels::{Level, MAX_WIDTH};
 use crate::random::Key;
-use crate::runtime::{Context, memory};
+use crate::runtime::Context;
+use crate::runtime::memory::{self, Scratch};
 use crate::sample::Sampling;
 use crate::space::ordering::Colouring;
 use crate::space::{Space, View};
@@ -28,6 +28,7 @@ const WHAT: &str = "the sketches";
 
 /// The directions of each sliced law, in tiles, and the blocks kept of each.
 const TILES: usize = 8;
+const LANES: usize = 8;
 const BLOCKS: usize = 16;
 const LAW_LEN: usize = TILES * LANES * BLOCKS;
 
@@ -77,7 +78,7 @@ impl Fused {
         Ok(Self { structure, options, layout, directions })
     }
 
-    /// Writes the joint law and any law of attributes, a tile of directions at a time.
+    /// Writes the joint law and any law of attributes, two tiles of directions at a time.
     fn write_laws(
         &self,
         pairs: &Pairs,
@@ -88,26 +89,27 @@ impl Fused {
     ) -> Result<()> {
         let weight = self.options.alpha * (LAW_LEN as f64).powf(-self.layout.p.recip());
         let (joint, marginal) = out.split_at_mut(LAW_LEN);
-        let mut marginal = marginal.chunks_mut(LANES * BLOCKS);
-        let tiles = joint.chunks_mut(LANES * BLOCKS).map(|joint| (joint, marginal.next()));
+        let mut marginal = marginal.chunks_mut(2 * LANES * BLOCKS);
+        let tiles = joint.chunks_mut(2 * LANES * BLOCKS).map(|joint| (joint, marginal.next()));
         let zeros = vec![0.0; pairs.singles.len()];
-        let scratch = || memory::filled(tile_len(pairs.ends.len()), Row::zeroed(), WHAT);
+        let scratch = || Ok(Scratch::default());
         // Over all tiles, a pair takes about 100 ns and an attribute 16.
         let work = (100 * pairs.ends.len() + 16 * attributes.len()) as f64;
         context.for_each_with(
             work,
             tiles.enumerate(),
             scratch,
-            |rows, (tile, (joint, marginal)), context| {
-                let mut offsets = [0, 1].map(|end| self.project(attributes, pairs, 2 * tile + end));
+            |rows, (index, (joint, marginal)), context| {
+                let sets = [0, 1, 2, 3].map(|set| 4 * index + set);
+                let mut offsets = sets.map(|set| self.project(attributes, pairs, set));
                 if let Some(out) = marginal {
-                    write_tile(&pairs.singles, &zeros, &offsets, weight, rows, out, context)?;
+                    write_tiles(&pairs.singles, &zeros, &offsets, weight, rows, out, context)?;
                 }
-                for (end, offsets) in offsets.iter_mut().enumerate() {
-                    self.add_colours(colours, &pairs.points, 2 * tile + end, offsets);
+                for (set, offsets) in sets.into_iter().zip(&mut offsets) {
+                    self.add_colours(colours, &pairs.points, set, offsets);
                 }
                 let weight = JOINT_WEIGHT * weight;
-                write_tile(&pairs.ends, &pairs.distances, &offsets, weight, rows, joint, context)
+                write_tiles(&pairs.ends, &pairs.distances, &offsets, weight, rows, joint, context)
             },
         )
     }
@@ -204,20 +206,27 @@ impl Method for Fused {
 }
 
 /// Writes `weight` times the block means of each pair's distance plus the offsets of its two ends.
-fn write_tile(
+/// `offsets` holds those of the first end and of the second for one tile, and then for another.
+fn write_tiles(
     ends: &[[u32; 2]],
     distances: &[f32],
-    [first, second]: &[Vec<Lanes>; 2],
+    offsets: &[Vec<Lanes>; 4],
     weight: f64,
-    scratch: &mut [Row],
+    scratch: &mut Scratch,
     out: &mut [f32],
     context: &Context,
 ) -> Result<()> {
-    let (level, count) = (Level::new(), ends.len());
-    let rows = &mut scratch[..tile_len(count)];
-    shift(level, distances, ends, [first, second], rows);
-    sort(level, rows, count, grain(count, BLOCKS), &|| context.check())?;
-    block_means(level, &rows[..count], BLOCKS, weight, out);
+    let [first, second]: [Vec<[f32; MAX_WIDTH]>; 2] = [0, 1].map(|end| {
+        let both = offsets[end].iter().zip(&offsets[2 + end]);
+        both.map(|(&low, &high)| bytemuck::cast([low, high])).collect()
+    });
+    let level = Level::new();
+    let shape = Shape::side_by_side(level, ends.len());
+    let rows = scratch.take(shape.size(), WHAT)?;
+    for (index, out) in out.chunks_mut(shape.lists() * BLOCKS).enumerate() {
+        shift(level, distances, ends, [&first, &second], index * shape.lists(), rows);
+        block_means(shape, rows, BLOCKS, weight, out, &|| context.check())?;
+    }
     Ok(())
 }
 

@@ -3,8 +3,8 @@
 use rand_distr::{Distribution, StandardNormal};
 
 use crate::Result;
-use crate::kernels::LANES;
 use crate::kernels::points::pair_count;
+use crate::kernels::{Level, level_for, width};
 use crate::law::PowerSum;
 use crate::random::Key;
 use crate::runtime::{Context, memory};
@@ -26,8 +26,9 @@ pub enum DirectionLaw {
 pub struct Directions {
     pairs: usize,
     rows: Vec<f64>,
-    /// The same in tiles of [`LANES`] directions, entry by entry. Spare lanes are zero.
-    packed: Vec<[f32; LANES]>,
+    level: Level,
+    /// The same in tiles as wide as the level's registers, entry by entry. Spare lanes are zero.
+    packed: Vec<f32>,
 }
 
 impl Directions {
@@ -57,14 +58,17 @@ impl Directions {
                 DirectionLaw::Dual => rows.chunks_mut(pairs).for_each(|row| make_dual(row, p)),
             }
         }
-        let mut packed =
-            memory::zeroed::<[f32; LANES]>((rows.len() / pairs).div_ceil(LANES) * pairs, WHAT)?;
+        let count = rows.len() / pairs;
+        let level = level_for(count);
+        let width = width(level);
+        let mut packed = memory::zeroed(count.next_multiple_of(width) * pairs, WHAT)?;
         for (index, row) in rows.chunks(pairs).enumerate() {
-            for (entries, &value) in packed[index / LANES * pairs..].iter_mut().zip(row) {
-                entries[index % LANES] = value as f32;
+            let tile = &mut packed[index / width * width * pairs..];
+            for (entries, &value) in tile.chunks_mut(width).zip(row) {
+                entries[index % width] = value as f32;
             }
         }
-        Ok(Self { pairs, rows, packed })
+        Ok(Self { pairs, rows, level, packed })
     }
 
     /// Each direction.
@@ -73,8 +77,13 @@ impl Directions {
     }
 
     /// Each tile of directions.
-    pub fn tiles(&self) -> impl ExactSizeIterator<Item = &[[f32; LANES]]> {
-        self.packed.chunks(self.pairs)
+    pub fn tiles(&self) -> impl ExactSizeIterator<Item = &[f32]> {
+        self.packed.chunks(self.pairs * width(self.level))
+    }
+
+    /// The instruction set that the tiles are laid out for.
+    pub fn level(&self) -> Level {
+        self.level
     }
 }
 

@@ -1,16 +1,21 @@
 //! [`Sliced`] on a finite number of tuples.
 
-use super::Sliced;
 use super::tiles::{self, Job};
+use super::{Scale, Sliced};
 use crate::Result;
+use crate::kernels::narrow::{self, Projections};
 use crate::kernels::points::pair_count;
-use crate::kernels::quantiles::{block_means, grain, into_values};
-use crate::kernels::{LANES, Level, norms};
+use crate::kernels::quantiles::block_means;
+use crate::kernels::sort::sort;
+use crate::kernels::tile::Shape;
+use crate::kernels::{Level, norms, width};
 use crate::law::PowerSum;
 use crate::runtime::Context;
+use crate::runtime::memory::Scratch;
+use crate::sample::Sample;
 use crate::space::{OnStream, View, on_both};
 
-/// Where the block means of one tile go, and what they are multiplied by.
+/// Where the block means of some directions go, and what they are multiplied by.
 struct Means<'a> {
     out: &'a mut [f32],
     blocks: usize,
@@ -32,25 +37,46 @@ impl Sliced {
     ) -> Result<()> {
         let samples =
             self.sampler.draw(view, count, self.blocks_at(2), &Self::drawing(view, context))?;
-        let mut jobs = Vec::new();
-        for (scale, segment) in self.segments(out) {
+        let (mut narrow_jobs, mut wide_jobs, mut narrow_work) = (Vec::new(), Vec::new(), 0.0);
+        for (scale, mut segment) in self.segments(out) {
             let (order, blocks) = (scale.order, self.blocks_at(scale.order));
             let (sample, factor) = (samples.of_order(order), scale.factor(blocks, self.options.p));
-            let grain = grain(sample.count(), blocks);
-            for (directions, out) in
-                scale.directions.tiles().zip(segment.chunks_mut(LANES * blocks))
-            {
-                jobs.push(Job {
-                    samples: [sample],
-                    order,
-                    directions,
-                    grain,
-                    output: Means { out, blocks, factor },
-                });
+            let level = scale.directions.level();
+            let mut means_of_next = |lists: usize| {
+                let out = segment.split_off_mut(..segment.len().min(lists * blocks));
+                Means { out: out.unwrap_or_default(), blocks, factor }
+            };
+            let mut tiles = &scale.directions.tiles().collect::<Vec<_>>()[..];
+            if let Some(rounding) = rounding(sample, order, blocks) {
+                let pairs;
+                (pairs, tiles) = tiles.as_chunks();
+                for &directions in pairs {
+                    let projections = Projections { level, sample: rounding, directions };
+                    narrow_jobs.push((projections, means_of_next(2 * width(level))));
+                    narrow_work += tiles::work(count, order);
+                }
+            }
+            let folded = Shape::folded(Level::new(), sample.count(), blocks).filter(|_| order == 2);
+            let shape = folded.unwrap_or(Shape::side_by_side(level, sample.count()));
+            for &directions in tiles {
+                let output = means_of_next(shape.lists());
+                wide_jobs.push(Job { samples: [sample], order, directions, shape, output });
             }
         }
-        tiles::run(jobs, context, |Means { out, blocks, factor }, [tile]| {
-            block_means(Level::new(), tile, blocks, factor, out);
+
+        let share = narrow_jobs.len() as f64 / (narrow_jobs.len() + wide_jobs.len()) as f64;
+        context.part(share).for_each_with(
+            narrow_work,
+            narrow_jobs.into_iter(),
+            || Ok(Scratch::default()),
+            |scratch, (projections, Means { out, blocks, factor }), _| {
+                let scratch = scratch.take(projections.scratch_len(), "the projected values")?;
+                narrow::block_means(projections, scratch, blocks, factor, out)
+            },
+        )?;
+        tiles::run(wide_jobs, context, |job, [tile], context| {
+            let Means { out, blocks, factor } = job.output;
+            block_means(job.shape, tile, blocks, factor, out, &|| context.check())
         })
     }
 
@@ -77,20 +103,33 @@ impl Sliced {
         for (scale, norms) in self.scales.iter().zip(&mut norms) {
             let (order, samples) =
                 (scale.order, samples.each_ref().map(|side| side.of_order(scale.order)));
+            let shape = Shape::side_by_side(scale.directions.level(), count);
             for (directions, output) in scale.directions.tiles().zip(norms) {
-                jobs.push(Job { samples, order, directions, grain: 1, output });
+                jobs.push(Job { samples, order, directions, shape, output });
             }
         }
-        let (p, level) = (self.options.p, Level::new());
-        tiles::run(jobs, context, |norm, [x, y]| {
-            *norm = norms::distance(level, into_values(level, x), into_values(level, y), p);
+        let p = self.options.p;
+        tiles::run(jobs, context, |Job { shape, output, .. }, [x, y], context| {
+            let sorting = 2.0 * tiles::work(count, 2);
+            context.for_each(sorting, [&mut *x, &mut *y].into_iter(), |tile, context| {
+                sort(shape, tile, &|| context.check())
+            })?;
+            let used = count * shape.lists();
+            *output = norms::distance(Level::new(), &x[..used], &y[..used], p);
+            Ok(())
         })?;
 
-        let term = |(scale, norms): (&super::Scale, Vec<f64>)| {
+        let term = |(scale, norms): (&Scale, Vec<f64>)| {
             let mut total = PowerSum::new(p);
             norms.into_iter().for_each(|norm| total.add(norm, 1.0));
             scale.factor(count, p) * total.root()
         };
         Ok(self.scales.iter().zip(norms).map(term).collect())
     }
+}
+
+/// The sample, if its projections at this order may be rounded to narrow keys.
+fn rounding<'a>(sample: &'a Sample, order: usize, blocks: usize) -> Option<narrow::Roundable<'a>> {
+    let batches = sample.stored().filter(|_| order > 2)?;
+    narrow::Roundable::new(Level::new(), batches, sample.count(), pair_count(order), blocks)
 }
