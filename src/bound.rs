@@ -7,7 +7,7 @@ use crate::error::ensure;
 use crate::law::{self, Atom, PowerSum};
 use crate::runtime::{Context, lock, memory};
 use crate::sample::Normalize;
-use crate::sketch::Profile;
+use crate::sketch::exact_profile;
 use crate::space::{EXACT_GAP_LIMIT, Space, on_both};
 
 /// The most points in a space. All their distances are held and sorted, and none is an estimate.
@@ -67,8 +67,7 @@ fn check_size(len: usize) -> Result<()> {
 impl Summary {
     fn new(space: &Space, normalize: Normalize, context: &Context) -> Result<Self> {
         let view = space.on_stream(0).view(&context.part(0.1))?;
-        let method = Profile { p: 1.0, n_quantiles: 32, n_samples: None, normalize, seed: 0 };
-        let mut profile = method.entries(&view, &context.part(0.3))?;
+        let mut profile = exact_profile(&view, 32, &context.part(0.3))?;
 
         // Each pair once, and each point with itself at half its mass.
         let masses = view.measure().masses()?;

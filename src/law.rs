@@ -1,5 +1,9 @@
 //! Weighted laws on the real line: their quantile functions, and transport between them.
 
+use crate::Result;
+use crate::kernels::{Level, list};
+use crate::runtime::memory::Scratch;
+
 /// A value and its mass. Masses need not sum to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Atom {
@@ -127,6 +131,8 @@ pub struct Summarizer {
     bucket_of: Vec<u32>,
     is_open: Vec<bool>,
     atoms: Vec<Atom>,
+    tile: Scratch,
+    sums: Vec<f64>,
 }
 
 /// Two sums and two maxima, so that each pair is updated by one instruction.
@@ -155,6 +161,22 @@ impl Summarizer {
             sort(&mut self.atoms);
         }
         block_means(&self.atoms, means);
+    }
+
+    /// The same for distances. With no `masses` they weigh the same, and are rounded to `f32`.
+    pub fn distances(
+        &mut self,
+        values: &[f64],
+        masses: Option<&[f64]>,
+        means: &mut [f64],
+    ) -> Result<()> {
+        if let Some(masses) = masses {
+            self.block_means(values, masses, means);
+            return Ok(());
+        }
+        let level = Level::new();
+        let tile = self.tile.take(list::scratch_len(level, values.len()), "a row of distances")?;
+        list::block_means(level, values, tile, &mut self.sums, means)
     }
 
     /// Fills `count` buckets of equal width.

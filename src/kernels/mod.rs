@@ -5,6 +5,7 @@
 //! another type of CPU.
 
 pub(crate) mod groups;
+pub(crate) mod list;
 pub(crate) mod masked;
 pub mod narrow;
 mod network;

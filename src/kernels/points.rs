@@ -141,6 +141,32 @@ fn answer<S: Simd>(
     }
 }
 
+/// Writes the Euclidean distances from `source` to points that are stored axis after axis.
+pub fn euclidean_row(level: Level, source: &[f64], axes: &[f64], out: &mut [f64]) {
+    dispatch!(level, simd => row_by_axes(simd, source, axes, out));
+}
+
+#[simd]
+fn row_by_axes<S: Simd>(_: S, source: &[f64], axes: &[f64], out: &mut [f64]) {
+    /// The distances found together, which stay in registers.
+    const RUN: usize = 32;
+    let len = out.len();
+    let (runs, rest) = out.as_chunks_mut::<RUN>();
+    for (first, run) in (0..).step_by(RUN).zip(runs) {
+        let mut squares = [0.0; RUN];
+        for (axis, own) in axes.chunks_exact(len).zip(source) {
+            for (square, other) in squares.iter_mut().zip(&axis[first..][..RUN]) {
+                *square += (own - other) * (own - other);
+            }
+        }
+        *run = squares.map(f64::sqrt);
+    }
+    for (point, slot) in (len - rest.len()..).zip(rest) {
+        let gaps = axes.chunks_exact(len).zip(source).map(|(axis, own)| own - axis[point]);
+        *slot = gaps.map(|gap| gap * gap).sum::<f64>().sqrt();
+    }
+}
+
 /// Squared Euclidean distances, in a dimension known at compile time.
 #[inline(always)]
 fn squares_in<const DIMENSION: usize>(coordinates: &[f64], query: Query, out: &mut [f64]) {

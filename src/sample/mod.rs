@@ -7,6 +7,7 @@ mod population;
 mod sampler;
 mod scale;
 mod sobol;
+mod strata;
 mod tuples;
 
 use std::ops::Range;
@@ -18,6 +19,7 @@ pub(crate) use population::Population;
 pub(crate) use sampler::Sampler;
 pub use scale::Normalize;
 pub(crate) use scale::{Scale, check_range};
+pub(crate) use strata::{Drawn, Strata};
 pub use tuples::{Tuples, tuples};
 
 use crate::Result;

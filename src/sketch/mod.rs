@@ -11,6 +11,7 @@ pub(crate) use fused::{COLOUR_COLUMNS, Fused, FusedOptions};
 pub(crate) use histograms::Index;
 pub(crate) use layout::Layout;
 pub use profile::Profile;
+pub(crate) use profile::exact_profile;
 pub(crate) use rows::{Entry, Rows, Sketches};
 pub(crate) use sliced::{DirectionLaw, Sliced, SlicedOptions};
 

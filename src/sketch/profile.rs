@@ -12,13 +12,19 @@ use crate::Result;
 use crate::error::ensure;
 use crate::law::{Summarizer, range};
 use crate::runtime::{Context, lock, memory};
-use crate::sample::{BlindSpot, Draws, Normalize, Sampling, Scale, Unseen, check_range};
-use crate::space::{Space, View};
+use crate::sample::{BlindSpot, Drawn, Normalize, Scale, Strata, Unseen, check_range};
+use crate::space::{Measure, Space, View, pair_cost};
 
 const WHAT: &str = "the profile";
 
 /// The most distances read from one space: all those of 200,000 points.
 const LIMIT: f64 = 4e10;
+
+/// The columns drawn for each row. Even with no help from strata they add only 6% to the error.
+const COLUMNS_PER_ROW: usize = 8;
+
+/// Fewer columns than this take no less time to sort.
+const MIN_COLUMNS: usize = 1024;
 
 /// The method's parameters. The Python class of this name checks and documents them.
 #[derive(Clone, Debug)]
@@ -35,65 +41,108 @@ pub struct Profile {
     pub seed: u64,
 }
 
-impl Profile {
+/// The distances that a profile is made from.
+struct Block {
+    rows: Drawn,
+    /// The masses of the columns, unless they are all equal. Only then are distances rounded.
+    masses: Option<Vec<f64>>,
+    /// The points of the columns, unless they are all the points and must be exact.
+    columns: Option<Vec<u32>>,
+}
+
+impl Block {
+    /// All the distances of a space.
+    fn whole(measure: &Measure) -> Result<Self> {
+        let masses = measure.uneven().map(|_| measure.masses()).transpose()?;
+        Ok(Self { rows: Drawn::whole(measure)?, masses, columns: None })
+    }
+
     /// The Q × Q block means, unscaled.
-    pub(crate) fn entries(&self, view: &View, context: &Context) -> Result<Vec<f64>> {
-        let (sources, source_masses) = self.sources(view, &context.part(0.05))?;
-        let (masses, blocks) = (view.measure().masses()?, self.n_quantiles);
-        let columns = Mutex::new(memory::zeroed(blocks * sources.len(), WHAT)?);
-        let spare = Mutex::new(Vec::<(Summarizer, Vec<f64>)>::new());
-        view.geometry().rows(&sources, context, &|source, row| {
+    fn entries(&self, view: &View, blocks: usize, context: &Context) -> Result<Vec<f64>> {
+        let sources = &self.rows.points;
+        let table = Mutex::new(memory::zeroed(blocks * sources.len(), WHAT)?);
+        let (spare, outcome) =
+            (Mutex::new(Vec::<(Summarizer, Vec<f64>)>::new()), Mutex::new(Ok(())));
+        let summarize = |source, row: &[f64]| {
             let (mut summarizer, mut means) = lock(&spare).pop().unwrap_or_default();
             means.resize(blocks, 0.0);
-            summarizer.block_means(row, &masses, &mut means);
-            for (column, &mean) in lock(&columns).chunks_exact_mut(sources.len()).zip(&means) {
+            if let Err(error) = summarizer.distances(row, self.masses.as_deref(), &mut means) {
+                *lock(&outcome) = Err(error);
+            }
+            for (column, &mean) in lock(&table).chunks_exact_mut(sources.len()).zip(&means) {
                 column[source] = mean;
             }
             lock(&spare).push((summarizer, means));
-        })?;
+        };
+        match &self.columns {
+            Some(targets) => view.geometry().block(sources, targets, context, &summarize)?,
+            None => view.geometry().rows(sources, context, &summarize)?,
+        }
+        std::mem::replace(&mut *lock(&outcome), Ok(()))?;
 
-        let (mut entries, mut summarizer) =
-            (memory::zeroed(blocks * blocks, WHAT)?, Summarizer::default());
-        for (column, means) in lock(&columns).chunks(sources.len()).zip(entries.chunks_mut(blocks))
-        {
+        let mut entries = memory::zeroed(blocks * blocks, WHAT)?;
+        let (mut summarizer, _) = lock(&spare).pop().unwrap_or_default();
+        for (column, means) in lock(&table).chunks(sources.len()).zip(entries.chunks_mut(blocks)) {
             context.check()?;
-            summarizer.block_means(column, &source_masses, means);
+            summarizer.distances(column, self.rows.masses.as_deref(), means)?;
         }
         Ok(entries)
     }
+}
 
+/// The Q × Q block means of a whole space, unscaled and in double precision.
+pub(crate) fn exact_profile(view: &View, blocks: usize, context: &Context) -> Result<Vec<f64>> {
+    let (points, masses) = (view.measure().support()?, view.measure().masses()?);
+    let row_masses = points.iter().map(|&point| masses[point as usize]).collect();
+    let rows = Drawn { points, masses: Some(row_masses) };
+    Block { rows, masses: Some(masses), columns: None }.entries(view, blocks, context)
+}
+
+impl Profile {
     /// How many rows are read from a space in which `len` points have mass.
     fn row_count(&self, len: usize) -> usize {
         self.n_samples.map_or(len, |count| count.min(len))
     }
 
     /// Whether the row of every point that has mass is read, so that none is drawn.
-    fn reads_every_row(&self, view: &View) -> bool {
-        let len = view.measure().support_len();
+    fn reads_every_row(&self, measure: &Measure) -> bool {
+        let len = measure.support_len();
         self.row_count(len) == len
     }
 
-    /// The points whose rows are read, and their masses.
-    fn sources(&self, view: &View, context: &Context) -> Result<(Vec<u32>, Vec<f64>)> {
-        let (measure, len) = (view.measure(), view.measure().support_len());
+    /// How many columns are drawn, unless every one is read.
+    fn column_draws(&self, measure: &Measure) -> Option<usize> {
+        let len = measure.support_len();
         let rows = self.row_count(len);
-        let points = view.geometry().point_count();
+        let most = (COLUMNS_PER_ROW * rows).max(MIN_COLUMNS).next_power_of_two();
+        if rows == len || (len <= most && measure.uneven().is_none()) {
+            return None;
+        }
+        // With uneven masses, a draw for each point is much quicker to summarise than the masses.
+        Some(len.next_power_of_two().clamp(MIN_COLUMNS, most))
+    }
+
+    fn block(&self, view: &View, context: &Context) -> Result<Block> {
+        let (measure, geometry) = (view.measure(), view.geometry());
+        let (rows, draws) = (self.row_count(measure.support_len()), self.column_draws(measure));
+        let read =
+            draws.filter(|_| geometry.as_lookup().is_some()).unwrap_or(geometry.point_count());
         ensure!(
-            rows as f64 * points as f64 <= LIMIT,
-            "Profile would read {rows} rows of {points} distances, past the limit of {LIMIT:e}; \
+            rows as f64 * read as f64 <= LIMIT,
+            "Profile would read {rows} rows of {read} distances, past the limit of {LIMIT:e}; \
              lower n_samples, or use Sliced"
         );
-        if self.reads_every_row(view) {
-            return Ok(measure
-                .support()?
-                .into_iter()
-                .map(|point| (point, measure.mass(point)))
-                .unzip());
+        if self.reads_every_row(measure) {
+            return Block::whole(measure);
         }
-        let sampling = Sampling { balanced: true, seed: self.seed, stream: view.stream() };
-        let mut drawn = Draws::new(view, sampling, 1, context)?.tuples(rows, 1)?;
-        drawn.sort_unstable();
-        Ok(drawn.chunk_by(u32::eq).map(|repeats| (repeats[0], repeats.len() as f64)).unzip())
+        let strata = Strata::new(view, self.seed, context)?;
+        let columns = match draws {
+            Some(count) => strata.draw(count, 1)?,
+            None => Drawn::whole(measure)?,
+        };
+        let Drawn { points, masses } =
+            if columns.masses.is_some() { columns.merged() } else { columns };
+        Ok(Block { rows: strata.draw(rows, 0)?.merged(), masses, columns: Some(points) })
     }
 }
 
@@ -109,12 +158,18 @@ impl Method for Profile {
     fn work(&self, space: &Space) -> f64 {
         let len = space.geometry().point_count();
         let rows = self.row_count(len);
-        // Summarising takes about 5 ns a distance.
-        rows as f64 * (space.geometry().row_cost() + 5.0 * len as f64)
+        let columns = self.column_draws(space.measure()).unwrap_or(len) as f64;
+        let row_cost = match space.geometry().as_lookup() {
+            Some(lookup) => columns * pair_cost(lookup),
+            None => space.geometry().row_cost(),
+        };
+        // Summarising takes about a nanosecond a distance, and half a microsecond a row.
+        rows as f64 * (row_cost + columns + 500.0)
     }
 
     fn write(&self, view: &View, out: &mut [f32], context: &Context) -> Result<Written> {
-        let entries = self.entries(view, &context.part(0.9))?;
+        let block = self.block(view, &context.part(0.05))?;
+        let entries = block.entries(view, self.n_quantiles, &context.part(0.9))?;
         let Scale { factor: scale, is_invariant, .. } = self.normalize.estimate(view, context)?;
         // Entries are also tiny when one point has nearly all the mass, which is no fault.
         let largest = range(&entries).1 * scale;
@@ -123,12 +178,16 @@ impl Method for Profile {
         }
         let factor = scale * (entries.len() as f64).powf(-self.p.recip());
         out.iter_mut().zip(entries).for_each(|(slot, entry)| *slot = (entry * factor) as f32);
-        let are_rows_invariant = self.reads_every_row(view) || view.has_invariant_order(context)?;
+        let are_rows_invariant =
+            self.reads_every_row(view.measure()) || view.has_invariant_order(context)?;
         Ok(Written { is_invariant: is_invariant && are_rows_invariant, ..Written::default() })
     }
 
     fn blind_spot(&self, view: &View, context: &Context) -> Result<BlindSpot> {
-        let draws = self.n_samples.filter(|_| !self.reads_every_row(view)).map(|rows| rows as f64);
+        let draws = self
+            .n_samples
+            .filter(|_| !self.reads_every_row(view.measure()))
+            .map(|rows| rows as f64);
         let unseen = Unseen::new(view, self.normalize, draws, context)?;
         Ok(unseen.blind_spot(unseen.shift(2, self.p, Some(self.n_quantiles))))
     }

@@ -63,7 +63,10 @@ pub trait Geometry: Send + Sync {
         context: &Context,
         visit: RowVisitor,
     ) -> Result<()> {
-        self.rows(sources, context, &select_columns(targets, visit))
+        match self.as_lookup() {
+            Some(lookup) => look_up_block(lookup, sources, targets, context, visit),
+            None => self.rows(sources, context, &select_columns(targets, visit)),
+        }
     }
 
     /// All distances, row after row.
@@ -176,14 +179,42 @@ pub(super) fn look_up_rows(
     context: &Context,
     visit: RowVisitor,
 ) -> Result<()> {
+    visit_rows(lookup, sources, lookup.point_count(), context, visit, |source, row| {
+        lookup.answer(Query::Row(source), row);
+    })
+}
+
+/// [`Geometry::block`] for a lookup.
+pub(super) fn look_up_block(
+    lookup: &dyn Lookup,
+    sources: &[u32],
+    targets: &[u32],
+    context: &Context,
+    visit: RowVisitor,
+) -> Result<()> {
+    visit_rows(lookup, sources, targets.len(), context, visit, |source, row| {
+        lookup.answer(Query::From(source, targets), row);
+    })
+}
+
+/// Visits each source's row of `len` distances, which `fill` writes.
+pub(super) fn visit_rows(
+    lookup: &dyn Lookup,
+    sources: &[u32],
+    len: usize,
+    context: &Context,
+    visit: RowVisitor,
+    fill: impl Fn(u32, &mut [f64]) + Sync,
+) -> Result<()> {
     /// The least work, in nanoseconds, that is worth a trip to the queue.
     const BATCH_WORK: f64 = 20e3;
-    let row = || memory::zeroed(lookup.point_count(), "a row of distances");
-    let batch = (BATCH_WORK / lookup.row_cost()).ceil() as usize;
-    let (work, batches) = (2.0 * sources.len() as f64 * lookup.row_cost(), sources.chunks(batch));
+    let (row, cost) =
+        (|| memory::zeroed(len, "a row of distances"), len as f64 * pair_cost(lookup));
+    let batch = (BATCH_WORK / cost).ceil() as usize;
+    let (work, batches) = (2.0 * sources.len() as f64 * cost, sources.chunks(batch));
     context.for_each_with(work, batches.enumerate(), row, |row, (index, sources), _| {
         for (position, &source) in (index * batch..).zip(sources) {
-            lookup.answer(Query::Row(source), row);
+            fill(source, row);
             visit(position, row);
         }
         Ok(())

@@ -99,6 +99,11 @@ impl InverseCdf {
         Ok(Self { len, sequence: Some(sequence), ends, guide })
     }
 
+    /// The sequence, unless it is just the points as given.
+    pub fn sequence(&self) -> Option<&[u32]> {
+        self.sequence.as_deref()
+    }
+
     /// The point at a fraction `uniform` / 2⁶⁴ of the total mass.
     pub fn pick(&self, uniform: u64) -> u32 {
         self.pick_all::<1>([uniform].into_iter())[0]

@@ -57,6 +57,26 @@ impl Oracle {
         }
         Ok(())
     }
+
+    /// Visits the distances from each source to `targets`.
+    fn ask_rows(
+        &self,
+        sources: &[u32],
+        targets: impl ExactSizeIterator<Item = u32> + Clone,
+        context: &Context,
+        visit: RowVisitor,
+    ) -> Result<()> {
+        let (len, batch) = (targets.len(), BATCH.div_ceil(targets.len()));
+        let mut rows = memory::zeroed(batch * len, "a row of distances")?;
+        for (first, some) in (0..).step_by(batch).zip(sources.chunks(batch)) {
+            let rows = &mut rows[..some.len() * len];
+            let pairs = some.iter().flat_map(|&from| targets.clone().map(move |to| (from, to)));
+            let share = some.len() as f64 / (sources.len() - first) as f64;
+            self.ask(pairs, rows, &context.part(share))?;
+            (first..).zip(rows.chunks(len)).for_each(|(position, row)| visit(position, row));
+        }
+        Ok(())
+    }
 }
 
 impl Geometry for Oracle {
@@ -99,20 +119,17 @@ impl Geometry for Oracle {
     }
 
     fn rows(&self, sources: &[u32], context: &Context, visit: RowVisitor) -> Result<()> {
-        let batch = BATCH.div_ceil(self.len);
-        let mut rows = memory::zeroed(batch * self.len, "a row of distances")?;
-        for (first, some) in (0..).step_by(batch).zip(sources.chunks(batch)) {
-            let rows = &mut rows[..some.len() * self.len];
-            let pairs =
-                some.iter().flat_map(|&from| (0..self.len as u32).map(move |to| (from, to)));
-            self.ask(
-                pairs,
-                rows,
-                &context.part(some.len() as f64 / (sources.len() - first) as f64),
-            )?;
-            (first..).zip(rows.chunks(self.len)).for_each(|(position, row)| visit(position, row));
-        }
-        Ok(())
+        self.ask_rows(sources, 0..self.len as u32, context, visit)
+    }
+
+    fn block(
+        &self,
+        sources: &[u32],
+        targets: &[u32],
+        context: &Context,
+        visit: RowVisitor,
+    ) -> Result<()> {
+        self.ask_rows(sources, targets.iter().copied(), context, visit)
     }
 
     fn tabulate(&self, context: &Context) -> Result<Option<Table>> {

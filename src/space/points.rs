@@ -1,7 +1,7 @@
 //! A cloud of points with coordinates.
 
 use super::Measure;
-use super::geometry::{Geometry, Lookup, look_up_rows, look_up_tuples};
+use super::geometry::{Geometry, Lookup, look_up_block, look_up_rows, look_up_tuples, visit_rows};
 use crate::Result;
 use crate::error::{ensure, ensure_magnitude};
 use crate::graph::RowVisitor;
@@ -9,7 +9,7 @@ use crate::kernels::Level;
 use crate::kernels::points::{self, Norm, Query};
 use crate::law::greater;
 use crate::random::Key;
-use crate::runtime::Context;
+use crate::runtime::{Context, memory};
 
 /// The most points that get a canonical order. Past it, ordering takes longer than many sketches.
 const ORDER_POINT_LIMIT: usize = 1 << 17;
@@ -19,6 +19,9 @@ const ORDER_COORDINATE_LIMIT: usize = 1 << 24;
 
 /// The most points for which all pairs are read to rank them, under a norm that is not Euclidean.
 const EXACT_SPREAD_LIMIT: usize = 512;
+
+/// The most dimensions in which many distances at once beat one distance with many lanes.
+const AXIS_LIMIT: usize = 64;
 
 /// Distances are computed from the coordinates when they are needed, and never stored.
 pub struct Points {
@@ -39,6 +42,10 @@ impl Points {
         }
         ensure_magnitude(extent, "the extent of the points")?;
         Ok(Self { coordinates, dimension, norm })
+    }
+
+    fn point(&self, index: u32) -> &[f64] {
+        &self.coordinates[index as usize * self.dimension..][..self.dimension]
     }
 
     pub(crate) fn coordinates(&self) -> &[f64] {
@@ -77,6 +84,25 @@ impl Geometry for Points {
 
     fn rows(&self, sources: &[u32], context: &Context, visit: RowVisitor) -> Result<()> {
         look_up_rows(self, sources, context, visit)
+    }
+
+    fn block(
+        &self,
+        sources: &[u32],
+        targets: &[u32],
+        context: &Context,
+        visit: RowVisitor,
+    ) -> Result<()> {
+        if self.norm != Norm::Euclidean || self.dimension > AXIS_LIMIT {
+            return look_up_block(self, sources, targets, context, visit);
+        }
+        let mut axes = memory::reserved(targets.len() * self.dimension, "the coordinates")?;
+        for axis in 0..self.dimension {
+            axes.extend(targets.iter().map(|&target| self.point(target)[axis]));
+        }
+        visit_rows(self, sources, targets.len(), context, visit, |source, row| {
+            points::euclidean_row(Level::new(), self.point(source), &axes, row);
+        })
     }
 
     fn as_lookup(&self) -> Option<&dyn Lookup> {
