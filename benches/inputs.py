@@ -18,6 +18,11 @@ def shuffled(edges, seed=0):
     return np.random.default_rng(seed).permutation(edges.max() + 1)[edges]
 
 
+def with_lengths(edges, seed=0):
+    """The edges, and a uniform random length for each."""
+    return edges, np.random.default_rng(seed).random(len(edges))
+
+
 def preferential(n_nodes, links=5, seed=0):
     """Preferential attachment: each new edge copies an end of an earlier one. Ids are shuffled."""
     rng = np.random.default_rng(seed)

@@ -1,13 +1,14 @@
 """Speed on large graphs, meshes and clouds. Our times are cold: from arrays to the first sketch."""
 
 import lzma
+from itertools import product
 
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
 import dmw
 from benches import inputs
-from benches.harness import benchmark, duration, figure, peak_memory, race, timed
+from benches.harness import benchmark, duration, figure, peak_memory, race, race_release, timed
 
 # The default method draws 2,048 tuples of 6 points.
 TUPLES, ORDER = 2048, 6
@@ -51,17 +52,23 @@ def networkit_time(edges, lengths, sample):
     building, graph = timed(build)
     dijkstra = networkit.distance.BidirectionalDijkstra(graph, 0, 1)
 
-    def run(pairs):
-        for source, target in pairs:
-            if lengths is None:  # Given new ends, this search returns wrong distances.
-                networkit.distance.BidirectionalBFS(graph, source, target, False).run()
-            else:
-                dijkstra.setSource(source)
-                dijkstra.setTarget(target)
-                dijkstra.run()
+    def by_dijkstra(source, target):
+        dijkstra.setSource(source)
+        dijkstra.setTarget(target)
+        dijkstra.run()
 
-    pairs = np.random.default_rng(0).integers(edges.max() + 1, size=(sample, 2)).tolist()
-    return building + timed(run, pairs)[0] * PAIRS / sample
+    def by_breadth_first(source, target):
+        # This search cannot be reused: in NetworKit 11.3, given new ends, it hangs or is wrong.
+        networkit.distance.BidirectionalBFS(graph, source, target, False).run()
+
+    def seconds_a_pair(search, count):
+        pairs = np.random.default_rng(0).integers(edges.max() + 1, size=(count, 2)).tolist()
+        return timed(lambda: [search(*pair) for pair in pairs])[0] / count
+
+    fastest = seconds_a_pair(by_dijkstra, sample)
+    if lengths is None:
+        fastest = min(fastest, seconds_a_pair(by_breadth_first, PAIRS))
+    return building + fastest * PAIRS
 
 
 def igraph_time(edges, lengths, sample):
@@ -92,11 +99,11 @@ def small_world():
     """1M nodes, 5M edges, preferential attachment (with lengths, peers are sampled, scaled)"""
     edges = inputs.preferential(10**6)
     cold, warm, space = cold_and_warm(lambda: dmw.Space.from_edges(edges))
-    race("hops", cold, "NetworKit", networkit_time(edges, None, PAIRS), 5)
+    race("hops", cold, "NetworKit", networkit_time(edges, None, 300), 5)
     figure("  a second sketch", duration(warm))
     check(space, edges)
 
-    lengths = np.random.default_rng(0).random(len(edges))
+    edges, lengths = inputs.with_lengths(edges)
     cold, warm, space = cold_and_warm(lambda: dmw.Space.from_edges(edges, lengths=lengths))
     peers = {
         "NetworKit": networkit_time(edges, lengths, 300),
@@ -137,10 +144,58 @@ def meshes(data):
     race("default method", building + timed(dmw.sketch, spaces)[0], "SciPy", theirs, 40)
     figure("  a second sketch", duration(timed(dmw.sketch, spaces, dmw.Sliced(seed=1))[0]))
     check(spaces[-1], edges, lengths)
-    profile = timed(
-        lambda: dmw.sketch([dmw.Space.from_mesh(*mesh) for mesh in arrays], dmw.Profile())
-    )
-    figure("Profile", duration(profile[0]))
+    setup = f"from pathlib import Path\narrays = list(inputs.meshes(Path({str(data)!r})))"
+    for method in "Sliced", "Profile":
+        work = f"dmw.sketch([dmw.Space.from_mesh(*mesh) for mesh in arrays], dmw.{method}())"
+        race_release(method, setup, work, 3)
+
+
+def race_cold(name, arrays, method, target):
+    """Race the release from ``arrays``, a snippet that gives edges and lengths, to a sketch."""
+    work = f"dmw.sketch([dmw.Space.from_edges(edges, lengths=lengths)], dmw.{method}())"
+    return race_release(f"{name}, {method}", f"edges, lengths = {arrays}", work, target)
+
+
+@benchmark
+def neighbour_graphs():
+    """cold sketches of neighbour graphs with lengths, against the release"""
+    for dimension, method in product((2, 3), ("Sliced", "Profile")):
+        small, large = (
+            race_cold(f"{dimension}-D, {n:,}", f"inputs.neighbours({n}, {dimension})", method, 4)
+            for n in (10**5, 10**6)
+        )
+        figure("  ten times the nodes", f"{large / small:.1f}x", "13x", large <= 13 * small)
+
+
+@benchmark
+def grids():
+    """cold sketches of grids of 1M nodes, ids shuffled, against the release"""
+    for name, sides in ("square", (1000, 1000)), ("cubic", (100, 100, 100)):
+        race_cold(name, f"inputs.shuffled(inputs.lattice{sides}), None", "Sliced", 5)
+
+
+@benchmark
+def other_graphs():
+    """cold sketches of 100,000 nodes, ids shuffled, which may not be slower than in the release"""
+    shapes = {
+        "preferential attachment": "inputs.preferential(10**5)",
+        "rewired ring": "inputs.small_world(10**5)",
+        "tree": "inputs.forest(1, 10**5)",
+        "path": "inputs.lattice(10**5)",
+        "strip": "inputs.lattice(10, 10**4)",
+    }
+    for (name, edges), method in product(shapes.items(), ("Sliced", "Profile")):
+        race_cold(name, f"inputs.shuffled({edges}), None", method, 1)
+        race_cold(f"{name}, lengths", f"inputs.with_lengths(inputs.shuffled({edges}))", method, 1)
+
+
+@benchmark
+def star():
+    """a star of 1M nodes with lengths"""
+    edges, lengths = inputs.with_lengths(inputs.star(10**6))
+    building, space = timed(lambda: dmw.Space.from_edges(edges, lengths=lengths))
+    ratio = 1 + timed(dmw.sketch, [space])[0] / building
+    figure("a cold sketch, against building it", f"{ratio:.1f}x", "5x", ratio <= 5)
 
 
 @benchmark

@@ -184,7 +184,7 @@ impl Paths {
     /// The mean cost of searching a pair from both ends, over a fixed sample of pairs.
     fn pair_cost(&self, context: &Context) -> Result<f64> {
         let probe = || {
-            let (mut solver, mut count) = (Solver::new(self, None)?, 0.0);
+            let (mut solver, mut count) = (Solver::new(self, None)?, 0.0_f64);
             let nodes = self.graph.node_count() as u64;
             let ends: Vec<_> = Key(0)
                 .uniforms(0)

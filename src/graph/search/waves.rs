@@ -29,7 +29,7 @@ const CENTRE_SOURCES: usize = 4;
 const ADVANCE_SHARE: usize = 16;
 
 /// The search gives up after this many steps for each lane and each node or arc, where Dijkstra's
-/// algorithm would have been cheaper. A step follows an arc, or reads a group of flags.
+/// algorithm would have been cheaper. A step reads an arc, a group of flags or a cell.
 const MAX_STEPS: usize = 4;
 
 /// A search in single precision gives up after this many rounds. Its paths then have so many edges
@@ -151,16 +151,19 @@ impl<'a, T: Label> Waves<'a, T> {
             if followed == 0 {
                 break;
             }
-            let checks = self.steps / STEPS_PER_CHECK;
-            self.steps += followed + members.len() / FLAG_GROUP;
-            if self.steps / STEPS_PER_CHECK > checks {
-                context.check()?;
-            }
+            self.count(followed + members.len() / FLAG_GROUP, context)?;
         }
         if self.steps > first_step {
             neighbours.iter().filter_map(|&next| self.make_due(next)).for_each(wake);
         }
-        Ok(())
+        self.count(neighbours.len(), context)
+    }
+
+    /// Adds to the steps taken, and checks for cancellation now and then.
+    fn count(&mut self, steps: usize, context: &Context) -> Result<()> {
+        let checks = self.steps / STEPS_PER_CHECK;
+        self.steps += steps;
+        if self.steps / STEPS_PER_CHECK > checks { context.check() } else { Ok(()) }
     }
 
     /// Clears a cell's old labels. Doing so only when a wave comes near leaves them in the cache.
