@@ -38,7 +38,7 @@ def _oracle(places, which):
 
 
 def _graph(places, which):
-    """The first point of each place is joined to those of the others, and to its own at length 0."""
+    """Each place's first point is joined to those of the others, and to its own at length 0."""
     hubs = np.unique(which, return_index=True)[1]
     i, j = np.triu_indices(6, 1)
     edges = np.vstack(
@@ -119,7 +119,7 @@ def count_covered(make, method, trials):
 
 
 def cover_one(name, make, trials=10):
-    """Report one pair under each normalisation, and return how many intervals covered of how many."""
+    """Report one pair under each normalisation. Returns the intervals that covered, and all."""
     methods = {
         "Sliced": partial(Sliced, (2, 3, 4)),
         "Profile": partial(Profile, n_samples=1024 if "Profile" in name else 64),
@@ -188,7 +188,7 @@ def try_one(name, make, method, trials):
 
 @benchmark
 def estimates():
-    """intervals, and tests of six copies against six, where a scale is estimated or a point remote"""
+    """intervals, and tests of six copies against six, with estimated scales or remote points"""
     for case in hard_cases():
         try_one(*case)
     points = np.random.default_rng(0).normal(size=(10**6, 3))

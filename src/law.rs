@@ -278,6 +278,8 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::kernels::histogram::{Histogram, WholeMasses};
+    use crate::kernels::levels;
 
     /// Atoms with whole masses, and the same law as a sorted list of values of equal mass.
     fn law() -> impl Strategy<Value = (Vec<Atom>, Vec<f64>)> {
@@ -302,6 +304,42 @@ mod tests {
                 let units = block * flat.len()..(block + 1) * flat.len();
                 let exact = units.map(|unit| flat[unit / blocks]).sum::<f64>() / flat.len() as f64;
                 prop_assert!((mean - exact).abs() < 1e-8);
+            }
+        }
+
+        #[test]
+        fn a_sorted_list_gives_the_same_means(
+            values in prop::collection::vec(prop_oneof![0.0..1.0, Just(2.0)], 1..3000),
+            blocks in 1..70usize,
+            unit in prop::sample::select(vec![1e-90, 1.0, 1e90]),
+        ) {
+            let values: Vec<_> = values.iter().map(|value| value * unit).collect();
+            let (mut exact, mut means) = (vec![0.0; blocks], vec![0.0; blocks]);
+            Summarizer::default().block_means(&values, &vec![1.0; values.len()], &mut exact);
+            for level in levels() {
+                let mut tile = vec![0.0; list::scratch_len(level, values.len())];
+                list::block_means(level, &values, &mut tile, &mut Vec::new(), &mut means).unwrap();
+                prop_assert!(means.iter().zip(&exact).all(|(a, b)| (a - b).abs() < 1e-7 * unit));
+            }
+        }
+
+        #[test]
+        fn a_histogram_is_close_or_declines(
+            atoms in prop::collection::vec((0.0..1.0_f64, 0.0..1.0), 512..1500),
+            power in prop::sample::select(vec![-1.0, 0.01, 0.5, 1.0, 4.0]),
+            blocks in 2..33usize,
+        ) {
+            let (values, masses): (Vec<_>, Vec<_>) =
+                atoms.iter().map(|&(value, mass)| (value.powf(power), mass)).unzip();
+            let (mut exact, mut means) = (vec![0.0; blocks], vec![0.0; blocks]);
+            Summarizer::default().block_means(&values, &masses, &mut exact);
+            let whole = WholeMasses::new(values.len(), Some(&masses));
+            for level in levels() {
+                let is_done = Histogram::default().block_means(level, &values, &whole, &mut means);
+                prop_assert!(is_done || power != 1.0);
+                let error: f64 = means.iter().zip(&exact).map(|(a, b)| (a - b).abs()).sum();
+                let spread = exact[blocks - 1] - exact[0];
+                prop_assert!(!is_done || error / (blocks as f64) < 5e-4 * spread);
             }
         }
 

@@ -5,6 +5,7 @@
 //! another type of CPU.
 
 pub(crate) mod groups;
+pub(crate) mod histogram;
 pub(crate) mod list;
 pub(crate) mod masked;
 pub mod narrow;

@@ -141,30 +141,65 @@ fn answer<S: Simd>(
     }
 }
 
-/// Writes the Euclidean distances from `source` to points that are stored axis after axis.
-pub fn euclidean_row(level: Level, source: &[f64], axes: &[f64], out: &mut [f64]) {
-    dispatch!(level, simd => row_by_axes(simd, source, axes, out));
+/// Points that are stored axis after axis, so that the distances to many are found at once.
+pub struct Axes {
+    /// For each run of points, each of its coordinates.
+    runs: Vec<[f64; Self::RUN]>,
+    /// A power of two, in whose terms squared distances fit an `f32`.
+    unit: f64,
+}
+
+impl Axes {
+    /// The distances found together, which stay in registers.
+    const RUN: usize = 32;
+
+    /// No coordinate of a point or of a source may differ from another by more than `extent`.
+    pub fn new<'a>(
+        points: impl ExactSizeIterator<Item = &'a [f64]>,
+        dimension: usize,
+        extent: f64,
+    ) -> Self {
+        let mut runs = vec![[0.0; Self::RUN]; points.len().div_ceil(Self::RUN) * dimension];
+        for (index, point) in points.enumerate() {
+            for (run, &coordinate) in runs[index / Self::RUN * dimension..].iter_mut().zip(point) {
+                run[index % Self::RUN] = coordinate;
+            }
+        }
+        // The largest square comes close to 2¹²⁰, which leaves the most room below it.
+        let bound = extent.max(1e-100) * (dimension as f64).sqrt();
+        let unit = (bound.log2().ceil() - 60.0).exp2();
+        Self { runs, unit }
+    }
+
+    /// Writes the Euclidean distances from `source`, in single precision.
+    pub fn row(&self, level: Level, source: &[f64], out: &mut [f64]) {
+        dispatch!(level, simd => row_by_axes(simd, self, source, out));
+    }
 }
 
 #[simd]
-fn row_by_axes<S: Simd>(_: S, source: &[f64], axes: &[f64], out: &mut [f64]) {
-    /// The distances found together, which stay in registers.
-    const RUN: usize = 32;
-    let len = out.len();
-    let (runs, rest) = out.as_chunks_mut::<RUN>();
-    for (first, run) in (0..).step_by(RUN).zip(runs) {
-        let mut squares = [0.0; RUN];
-        for (axis, own) in axes.chunks_exact(len).zip(source) {
-            for (square, other) in squares.iter_mut().zip(&axis[first..][..RUN]) {
-                *square += (own - other) * (own - other);
+fn row_by_axes<S: Simd>(simd: S, axes: &Axes, source: &[f64], out: &mut [f64]) {
+    let (unit, scale, half) = (axes.unit, axes.unit.powi(-2), S::f64s::LEN);
+    let mut last = [0.0; Axes::RUN];
+    let (body, rest) = out.as_chunks_mut::<{ Axes::RUN }>();
+    for (out, runs) in body.iter_mut().chain([&mut last]).zip(axes.runs.chunks_exact(source.len()))
+    {
+        let mut squares = [0.0; Axes::RUN];
+        for (run, &own) in runs.iter().zip(source) {
+            for (squares, run) in squares.chunks_exact_mut(half).zip(run.chunks_exact(half)) {
+                let gaps = S::f64s::from_slice(simd, run) - own;
+                gaps.mul_add(gaps, S::f64s::from_slice(simd, squares)).store_slice(squares);
             }
         }
-        *run = squares.map(f64::sqrt);
+        for (out, squares) in out.chunks_exact_mut(2 * half).zip(squares.chunks_exact(2 * half)) {
+            let low = S::f64s::from_slice(simd, &squares[..half]) * scale;
+            let high = S::f64s::from_slice(simd, &squares[half..]) * scale;
+            let (low, high) = low.narrow(high).sqrt().widen();
+            (low * unit).store_slice(&mut out[..half]);
+            (high * unit).store_slice(&mut out[half..]);
+        }
     }
-    for (point, slot) in (len - rest.len()..).zip(rest) {
-        let gaps = axes.chunks_exact(len).zip(source).map(|(axis, own)| own - axis[point]);
-        *slot = gaps.map(|gap| gap * gap).sum::<f64>().sqrt();
-    }
+    rest.copy_from_slice(&last[..rest.len()]);
 }
 
 /// Squared Euclidean distances, in a dimension known at compile time.

@@ -63,7 +63,7 @@ impl Strata {
         Ok(Self { cdf, sampling, favour })
     }
 
-    /// `count` points, in order of their numbers and with any repeats. Samples of different `index`
+    /// `count` points, in order of their numbers. Samples of different `index`
     /// are independent.
     pub fn draw(&self, count: usize, index: u64) -> Result<Drawn> {
         let seed = Key(self.sampling.seed).with(index).0;
@@ -74,7 +74,7 @@ impl Strata {
             .favour
             .as_ref()
             .map(|favour| points.iter().map(|&point| favour[point as usize].recip()).collect());
-        Ok(Drawn { points, masses })
+        Ok(Drawn { points, masses }.merged())
     }
 }
 
@@ -88,7 +88,7 @@ impl Drawn {
     }
 
     /// The same law, with each point listed once.
-    pub fn merged(self) -> Self {
+    fn merged(self) -> Self {
         let (mut points, mut masses) = (Vec::new(), Vec::new());
         for (position, &point) in self.points.iter().enumerate() {
             if points.last() != Some(&point) {

@@ -10,6 +10,8 @@ use std::sync::Mutex;
 use super::{Layout, Method, Written};
 use crate::Result;
 use crate::error::ensure;
+use crate::kernels::Level;
+use crate::kernels::histogram::{Histogram, WholeMasses, interleaved};
 use crate::law::{Summarizer, range};
 use crate::runtime::{Context, lock, memory};
 use crate::sample::{BlindSpot, Drawn, Normalize, Scale, Strata, Unseen, check_range};
@@ -20,11 +22,9 @@ const WHAT: &str = "the profile";
 /// The most distances read from one space: all those of 200,000 points.
 const LIMIT: f64 = 4e10;
 
-/// The columns drawn for each row. Even with no help from strata they add only 6% to the error.
-const COLUMNS_PER_ROW: usize = 8;
-
-/// Fewer columns than this take no less time to sort.
-const MIN_COLUMNS: usize = 1024;
+/// The most columns read for each sampled row. They add about 1% to the error of the rows, and up to
+/// 0.03% of a distance in a space where all rows are alike.
+const COLUMNS_PER_ROW: usize = 64;
 
 /// The method's parameters. The Python class of this name checks and documents them.
 #[derive(Clone, Debug)]
@@ -46,8 +46,16 @@ struct Block {
     rows: Drawn,
     /// The masses of the columns, unless they are all equal. Only then are distances rounded.
     masses: Option<Vec<f64>>,
-    /// The points of the columns, unless they are all the points and must be exact.
+    /// The points of the columns, if the rows are a sample and so need not be summarised exactly.
     columns: Option<Vec<u32>>,
+}
+
+/// What one thread summarises rows with.
+#[derive(Default)]
+struct Scratch {
+    histogram: Histogram,
+    summarizer: Summarizer,
+    means: Vec<f64>,
 }
 
 impl Block {
@@ -61,18 +69,20 @@ impl Block {
     fn entries(&self, view: &View, blocks: usize, context: &Context) -> Result<Vec<f64>> {
         let sources = &self.rows.points;
         let table = Mutex::new(memory::zeroed(blocks * sources.len(), WHAT)?);
-        let (spare, outcome) =
-            (Mutex::new(Vec::<(Summarizer, Vec<f64>)>::new()), Mutex::new(Ok(())));
+        let (spare, outcome) = (Mutex::new(Vec::<Scratch>::new()), Mutex::new(Ok(())));
+        let (level, masses) = (Level::new(), self.masses.as_deref());
+        let whole = self.columns.as_ref().map(|points| WholeMasses::new(points.len(), masses));
         let summarize = |source, row: &[f64]| {
-            let (mut summarizer, mut means) = lock(&spare).pop().unwrap_or_default();
+            let mut scratch = lock(&spare).pop().unwrap_or_default();
+            let Scratch { histogram, summarizer, means } = &mut scratch;
             means.resize(blocks, 0.0);
-            if let Err(error) = summarizer.distances(row, self.masses.as_deref(), &mut means) {
+            if !whole.as_ref().is_some_and(|whole| histogram.block_means(level, row, whole, means))
+                && let Err(error) = summarizer.distances(row, masses, means)
+            {
                 *lock(&outcome) = Err(error);
             }
-            for (column, &mean) in lock(&table).chunks_exact_mut(sources.len()).zip(&means) {
-                column[source] = mean;
-            }
-            lock(&spare).push((summarizer, means));
+            lock(&table)[source * blocks..][..blocks].copy_from_slice(means);
+            lock(&spare).push(scratch);
         };
         match &self.columns {
             Some(targets) => view.geometry().block(sources, targets, context, &summarize)?,
@@ -81,10 +91,13 @@ impl Block {
         std::mem::replace(&mut *lock(&outcome), Ok(()))?;
 
         let mut entries = memory::zeroed(blocks * blocks, WHAT)?;
-        let (mut summarizer, _) = lock(&spare).pop().unwrap_or_default();
-        for (column, means) in lock(&table).chunks(sources.len()).zip(entries.chunks_mut(blocks)) {
+        let mut summarizer = lock(&spare).pop().unwrap_or_default().summarizer;
+        let (table, mut column) = (lock(&table), Vec::new());
+        for (block, means) in entries.chunks_mut(blocks).enumerate() {
             context.check()?;
-            summarizer.distances(column, self.rows.masses.as_deref(), means)?;
+            column.clear();
+            column.extend(table[block..].iter().step_by(blocks));
+            summarizer.distances(&column, self.rows.masses.as_deref(), means)?;
         }
         Ok(entries)
     }
@@ -113,13 +126,7 @@ impl Profile {
     /// How many columns are drawn, unless every one is read.
     fn column_draws(&self, measure: &Measure) -> Option<usize> {
         let len = measure.support_len();
-        let rows = self.row_count(len);
-        let most = (COLUMNS_PER_ROW * rows).max(MIN_COLUMNS).next_power_of_two();
-        if rows == len || (len <= most && measure.uneven().is_none()) {
-            return None;
-        }
-        // With uneven masses, a draw for each point is much quicker to summarise than the masses.
-        Some(len.next_power_of_two().clamp(MIN_COLUMNS, most))
+        Some(COLUMNS_PER_ROW * self.row_count(len)).filter(|&count| count < len)
     }
 
     fn block(&self, view: &View, context: &Context) -> Result<Block> {
@@ -136,13 +143,15 @@ impl Profile {
             return Block::whole(measure);
         }
         let strata = Strata::new(view, self.seed, context)?;
-        let columns = match draws {
+        let Drawn { points, masses } = match draws {
             Some(count) => strata.draw(count, 1)?,
             None => Drawn::whole(measure)?,
         };
-        let Drawn { points, masses } =
-            if columns.masses.is_some() { columns.merged() } else { columns };
-        Ok(Block { rows: strata.draw(rows, 0)?.merged(), masses, columns: Some(points) })
+        Ok(Block {
+            rows: strata.draw(rows, 0)?,
+            masses: masses.as_deref().map(interleaved),
+            columns: Some(interleaved(&points)),
+        })
     }
 }
 

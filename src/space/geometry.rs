@@ -55,7 +55,7 @@ pub trait Geometry: Send + Sync {
     fn rows(&self, sources: &[u32], context: &Context, visit: RowVisitor) -> Result<()>;
 
     /// Like [`rows`](Self::rows), but a row holds only the distances to `targets`, in their order.
-    /// It is meant for samples: a path's length may be added up in `f32`.
+    /// It is meant for samples: distances may be worked out in `f32`.
     fn block(
         &self,
         sources: &[u32],

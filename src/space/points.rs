@@ -6,10 +6,10 @@ use crate::Result;
 use crate::error::{ensure, ensure_magnitude};
 use crate::graph::RowVisitor;
 use crate::kernels::Level;
-use crate::kernels::points::{self, Norm, Query};
+use crate::kernels::points::{self, Axes, Norm, Query};
 use crate::law::greater;
 use crate::random::Key;
-use crate::runtime::{Context, memory};
+use crate::runtime::Context;
 
 /// The most points that get a canonical order. Past it, ordering takes longer than many sketches.
 const ORDER_POINT_LIMIT: usize = 1 << 17;
@@ -36,11 +36,7 @@ impl Points {
         ensure!(!coordinates.is_empty(), "points is empty; a space needs at least one point");
         let len = coordinates.len() / dimension;
         ensure!(len <= u32::MAX as usize, "there are {len} points; the limit is {}", u32::MAX);
-        let (first, mut extent) = (&coordinates[..dimension], 0.0);
-        for point in coordinates.chunks_exact(dimension) {
-            extent = point.iter().zip(first).map(|(a, b)| (a - b).abs()).fold(extent, greater);
-        }
-        ensure_magnitude(extent, "the extent of the points")?;
+        ensure_magnitude(extent(coordinates.chunks_exact(dimension)), "the extent of the points")?;
         Ok(Self { coordinates, dimension, norm })
     }
 
@@ -55,6 +51,14 @@ impl Points {
     pub(crate) fn norm(&self) -> Norm {
         self.norm
     }
+}
+
+/// The most by which any coordinate differs from that of the first point.
+fn extent<'a>(mut points: impl Iterator<Item = &'a [f64]>) -> f64 {
+    let first = points.next().unwrap_or_default();
+    points.fold(0.0, |most, point| {
+        point.iter().zip(first).map(|(a, b)| (a - b).abs()).fold(most, greater)
+    })
 }
 
 impl Geometry for Points {
@@ -96,12 +100,11 @@ impl Geometry for Points {
         if self.norm != Norm::Euclidean || self.dimension > AXIS_LIMIT {
             return look_up_block(self, sources, targets, context, visit);
         }
-        let mut axes = memory::reserved(targets.len() * self.dimension, "the coordinates")?;
-        for axis in 0..self.dimension {
-            axes.extend(targets.iter().map(|&target| self.point(target)[axis]));
-        }
+        let extent = 2.0 * extent(sources.iter().chain(targets).map(|&index| self.point(index)));
+        let axes =
+            Axes::new(targets.iter().map(|&index| self.point(index)), self.dimension, extent);
         visit_rows(self, sources, targets.len(), context, visit, |source, row| {
-            points::euclidean_row(Level::new(), self.point(source), &axes, row);
+            axes.row(Level::new(), self.point(source), row);
         })
     }
 

@@ -78,3 +78,29 @@ def test_the_bound_is_tight_but_safe_where_gw_is_known(scale):
 def test_the_bound_refuses_large_spaces_and_names_profile():
     with pytest.raises(ValueError, match="y: it has 5001 points.*Profile"):
         dmw.gw_lower_bound(cloud(5), cloud(5001))
+
+
+def _error(space, **options):
+    """The mean error of a sampled profile, as a share of the mean distance."""
+    (exact,) = dmw.sketch([space], Profile(n_samples="all")).vectors
+    sampled = [dmw.sketch([space], Profile(seed=seed, **options)).vectors[0] for seed in range(6)]
+    return np.abs(sampled - exact).sum(axis=1).mean() / exact.sum()
+
+
+@pytest.mark.parametrize("size", [511, 512, 4096, 4097])
+@pytest.mark.parametrize("is_weighted", [False, True])
+def test_sampled_rows_are_close_on_both_sides_of_each_way_to_read_them(size, is_weighted):
+    rng = np.random.default_rng(size)
+    masses = rng.exponential(size=size) if is_weighted else None
+    space = Space.from_points(rng.random((size, 2)) * 1e-30, measure=masses)
+    assert _error(space, n_samples=64) < 0.015
+
+
+@pytest.mark.parametrize("size", [3000, 140_000])
+def test_one_remote_point_counts_by_its_mass(size):
+    points = np.random.default_rng(0).normal(size=(size, 3))
+    points[7] = [10.0 * size, 0, 0]
+    sketches = [dmw.sketch([Space.from_points(points)], Profile(seed=seed)) for seed in range(3)]
+    # The entries add up to the mean distance: that of a Gaussian, and the remote point's share.
+    expected = 4 / np.sqrt(np.pi) + 20
+    assert [s.vectors.sum() for s in sketches] == pytest.approx([expected] * 3, rel=0.02)

@@ -36,7 +36,8 @@ class Profile(SketchingMethod):
         Q, up to 1,024.
     n_samples
         Spaces of up to this many points are done exactly, as are all with ``"all"``. From a
-        larger space this many points are drawn by the measure, each with all its distances.
+        larger space this many points are drawn, each with its distances to all the others, or to 64
+        times ``n_samples`` drawn ones if that is fewer.
     normalize
         Divide each space's distances by its ``"diameter"`` or its ``"mean"`` distance.
     seed
