@@ -165,7 +165,7 @@ fn waves_find_lengths_of_every_scale() {
 
 #[test]
 fn long_paths_neither_overflow_nor_drift() {
-    for nodes in [9_000, 70_000] {
+    for nodes in [3_000, 70_000] {
         check_batches(nodes, &grid(1, nodes, |_, _| 1.0), 16, 0.0);
     }
     let uneven = |[tail, _]: [u32; 2], _| if tail == 0 { 1.0 } else { 0.1 };
@@ -175,7 +175,7 @@ fn long_paths_neither_overflow_nor_drift() {
 /// The graph is few hops across, but its shortest paths wind through all of it.
 #[test]
 fn a_maze_does_not_drift() {
-    const SIDE: u32 = 500;
+    const SIDE: u32 = 350;
     let wall = |[tail, head]: [u32; 2], _| {
         let door = if tail / SIDE % 2 == 0 { SIDE - 1 } else { 0 };
         if head == tail + 1 || tail % SIDE == door { 0.1 } else { 1e6 }

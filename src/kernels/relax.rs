@@ -175,6 +175,22 @@ fn push_all<S: Simd, T: Label>(
     followed
 }
 
+/// Writes the label at `place` in each of `words` as a distance. A label of 1 stands for `unit`.
+pub fn widen<T: Label>(level: Level, words: &[u64], place: usize, unit: f64, out: &mut [f64]) {
+    dispatch!(level, simd => widen_all::<_, T>(simd, words, place, unit, out));
+}
+
+#[simd]
+fn widen_all<S: Simd, T: Label>(_simd: S, words: &[u64], place: usize, unit: f64, out: &mut [f64]) {
+    let shift = 8 * size_of::<T>() * place;
+    for (slot, &word) in out.iter_mut().zip(words) {
+        // The compiler vectorises a shift, but not a strided load.
+        let bytes = (u64::from_le(word) >> shift).to_le_bytes();
+        let label: T = bytemuck::pod_read_unaligned(&bytes[..size_of::<T>()]);
+        *slot = if label == T::UNREACHED { f64::INFINITY } else { unit * label.into() };
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -203,6 +219,18 @@ mod tests {
             };
             assert!(pushed[node].labels_mut::<T>()[lane] == along(lane, node));
             assert!(pulled[node].labels_mut::<T>()[lane] == along(node, lane));
+        }
+    }
+
+    #[test]
+    fn every_level_widens_labels() {
+        let words = [bytemuck::cast([1, 7, u16::MAX, 0]); 19];
+        for level in levels() {
+            for (place, expected) in [0.5, 3.5, f64::INFINITY, 0.0].into_iter().enumerate() {
+                let mut row = [-1.0; 19];
+                widen::<u16>(level, &words, place, 0.5, &mut row);
+                assert_eq!(row, [expected; 19]);
+            }
         }
     }
 

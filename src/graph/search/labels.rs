@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use super::WHAT;
 use crate::Result;
 use crate::graph::Graph;
-use crate::kernels::relax::{Arcs, Label, Line};
+use crate::kernels::Level;
+use crate::kernels::relax::{Arcs, Label, Line, widen};
 use crate::law::range;
 use crate::runtime::{Context, memory};
 
@@ -106,11 +107,7 @@ impl<'a> Transposer<'a> {
         if per_word == 1 && unit == 1.0 {
             return bytemuck::cast_slice(words);
         }
-        let labels = bytemuck::cast_slice::<_, T>(words).chunks_exact(per_word);
-        for (slot, labels) in self.row.iter_mut().zip(labels) {
-            let label = labels[lane % per_word];
-            *slot = if label == T::UNREACHED { f64::INFINITY } else { unit * label.into() };
-        }
+        widen::<T>(Level::new(), words, lane % per_word, unit, &mut self.row);
         &self.row
     }
 }
