@@ -37,6 +37,9 @@ fn searches(criterion: &mut Criterion) {
                 group.bench_function("384 rows", |b| {
                     b.iter(|| paths.rows(&points, context, &visit))
                 });
+                group.bench_function("a block of 384 by 384", |b| {
+                    b.iter(|| paths.block(&points, &points, context, &visit))
+                });
                 Ok(())
             })
             .unwrap();

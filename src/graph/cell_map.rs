@@ -1,4 +1,4 @@
-//! How the [cells](Cells) of a graph lie to each other: a coarse map, on which searches are planned.
+//! How the [cells](Cells) of a graph lie to each other: a coarse map for planning searches.
 
 use hashbrown::HashMap;
 

@@ -13,8 +13,8 @@ use crate::runtime::{Context, memory};
 
 const WHAT: &str = "the graph's index";
 
-/// The mean number of nodes in a cell. Their labels and arcs then fit the L1 cache. Smaller cells
-/// take longer to schedule, and in larger ones a search scans each node more often.
+/// The mean number of nodes in a cell. Their labels and arcs then about fill the L1 cache. Smaller
+/// cells take longer to schedule, and in larger ones a search scans each node more often.
 const CELL_SIZE: u64 = 256;
 
 /// The nodes in one unit of parallel work, which then takes about a millisecond.

@@ -35,7 +35,7 @@ const PROBE_BUDGET: f64 = 3.0;
 pub enum Strategy {
     /// Search from both ends of each pair. Wins on small worlds.
     Meet,
-    /// Search upward in the contraction hierarchy. Wins on trees, roads and meshes.
+    /// Search upward in the contraction hierarchy. Wins on trees and roads.
     Climb,
     /// Search the whole graph from each distinct point. Wins when points repeat.
     Rows,
@@ -106,7 +106,7 @@ impl Paths {
         sources: usize,
         context: &Context,
     ) -> Result<bool> {
-        // Pooled tuples are a little noisier than independent ones, so they must save half the cost.
+        // Pooled tuples can be noisier than independent ones, so they must save half the cost.
         let price = 2.0 * sources as f64 * self.row_cost();
         let distinct = self.graph.node_count().min(count * (order - 1));
         let meet = count as f64 * self.searches_per_tuple(order) * self.pair_cost(context)?;

@@ -1,4 +1,4 @@
-//! Distances from many sources to every node, by the fastest search that suits the graph.
+//! Distances from many sources, to every node or to some, by the fastest search that suits the graph.
 
 use std::sync::Mutex;
 

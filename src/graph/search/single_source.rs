@@ -77,7 +77,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Returns the hops to the farthest node, but stops as soon as they are known to exceed `limit`.
+    /// Returns the hops to the farthest node, but stops once they are known to exceed `limit`.
     fn breadth_first(&mut self, source: u32, limit: usize, context: &Context) -> Result<usize> {
         let (graph, queue, seen) = (self.graph, &mut self.reached[..], &mut self.seen[..]);
         (queue[0], seen[source as usize]) = (source, true);

@@ -25,7 +25,7 @@ use crate::runtime::{Context, memory};
 const CENTRE_SOURCES: usize = 4;
 
 /// In a round, the front passes one in this many of the cells that wait just ahead of it. A faster
-/// front outruns the corrections, and a slower one is visited by each of them separately.
+/// front outruns the corrections, and behind a slower one each correction spreads on its own.
 const ADVANCE_SHARE: usize = 16;
 
 /// The search gives up after this many steps for each lane and each node or arc, where Dijkstra's
