@@ -45,6 +45,10 @@ impl PySpace {
         self.0.measure().uneven().map(|masses| PyArray1::from_slice(py, masses))
     }
 
+    fn bootstrapped(&self, py: Python, run: Run) -> PyResult<Option<Self>> {
+        Ok(run.execute(py, |context| self.0.bootstrapped(context))?.map(Self))
+    }
+
     fn diameter(&self, py: Python) -> PyResult<f64> {
         execute(py, |context| Ok(self.0.on_stream(0).view(context)?.diameter(context)?.low))
     }

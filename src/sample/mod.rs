@@ -20,7 +20,9 @@ pub(crate) use sampler::Sampler;
 pub use scale::Normalize;
 pub(crate) use scale::{Scale, check_range};
 pub(crate) use strata::{Drawn, Strata};
-pub use tuples::{Tuples, tuples};
+pub use tuples::tuples;
+
+pub use crate::space::Tuples;
 
 use crate::Result;
 use crate::kernels::points::{Query, pair_count, pairs};

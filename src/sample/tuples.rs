@@ -1,22 +1,16 @@
 //! A whole sample, asked of the geometry in one batch.
 
+use rand_distr::{Distribution, StandardNormal};
+
 use super::{Draws, Sampling, WHAT, pools};
 use crate::Result;
 use crate::error::ensure;
 use crate::kernels::points::pair_count;
 use crate::runtime::{Context, memory};
-use crate::space::View;
+use crate::space::{Tuples, View, index_below};
 
 /// The most distances in such a sample.
 const LIMIT: usize = 1 << 27;
-
-/// Tuples of points, and their unscaled distance vectors.
-pub struct Tuples {
-    /// The tuples, one after another.
-    pub points: Vec<u32>,
-    /// Their distance vectors, likewise.
-    pub distances: Vec<f64>,
-}
 
 impl Tuples {
     /// Finds the distances within each tuple of `order` points.
@@ -46,6 +40,53 @@ pub fn tuples(
         "{count} tuples of {order} points need {total} distances; for a large graph or an oracle \
          the limit is {LIMIT}, so lower n_samples or the highest order"
     );
+    let Some(recording) = view.space().recording() else {
+        return search(view, sampling, count, order, context);
+    };
+    let request = view.next_request();
+    if let Some(recorded) = recording.get(request, order) {
+        return resample(view, &recorded, sampling, count, order, context);
+    }
+    let found = search(view, sampling, count, order, context)?;
+    recording.keep(request, order, &found);
+    Ok(found)
+}
+
+/// Draws `count` of the recorded tuples, with replacement.
+fn resample(
+    view: &View,
+    recorded: &Tuples,
+    sampling: Sampling,
+    count: usize,
+    order: usize,
+    context: &Context,
+) -> Result<Tuples> {
+    let (key, pairs) = (sampling.own_key(view, context)?.named("bootstrap"), pair_count(order));
+    let mut points = memory::reserved(count * order, WHAT)?;
+    let mut distances = memory::reserved(count * pairs, WHAT)?;
+    for uniform in key.uniforms(0).take(count) {
+        let tuple = index_below(uniform, recorded.points.len() / order);
+        points.extend(&recorded.points[tuple * order..][..order]);
+        distances.extend(&recorded.distances[tuple * pairs..][..pairs]);
+    }
+    if let Some(gap) = view.geometry().gap(context)?.filter(|gap| gap.error > 0.0) {
+        let noise: f64 = StandardNormal.sample(&mut key.named("gap").rng());
+        let moved = (gap.distance + noise * gap.error).max(0.0);
+        distances
+            .iter_mut()
+            .filter(|value| **value == gap.distance)
+            .for_each(|value| *value = moved);
+    }
+    Ok(Tuples { points, distances })
+}
+
+fn search(
+    view: &View,
+    sampling: Sampling,
+    count: usize,
+    order: usize,
+    context: &Context,
+) -> Result<Tuples> {
     let rows = pools::row_count(count, order);
     if view.geometry().prefers_rows(count, order, rows, &context.part(0.2))? {
         return pools::tuples(view, sampling, count, order, context);

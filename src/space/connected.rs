@@ -28,6 +28,21 @@ pub(super) struct ConnectedPairs<'a> {
     before: Vec<f64>,
 }
 
+/// The mean of a sample, and its standard error.
+pub(super) struct Estimate {
+    pub mean: f64,
+    pub error: f64,
+}
+
+impl Estimate {
+    fn of(sample: &[f64], unit: f64) -> Self {
+        let count = sample.len() as f64;
+        let mean = sample.iter().sum::<f64>() / count;
+        let squares: f64 = sample.iter().map(|value| (value - mean).powi(2)).sum();
+        Self { mean: mean * unit, error: squares.sqrt() / count * unit }
+    }
+}
+
 /// The share of random pairs that no path joins.
 pub(super) fn unreachable_share(paths: &Paths, measure: &Measure) -> f64 {
     let mut masses = vec![0.0; paths.components().sizes().len()];
@@ -94,13 +109,13 @@ impl<'a> ConnectedPairs<'a> {
         Ok(sum / self.total())
     }
 
-    /// An unbiased estimate of the mean, in the graph's units.
-    pub fn estimate(&self, key: Key, context: &Context) -> Result<f64> {
+    /// An unbiased estimate of the mean.
+    pub fn estimate(&self, key: Key, context: &Context) -> Result<Estimate> {
         let (_, cost) = self.paths.plan(PAIRS, 2, PAIRS, &context.part(0.2))?;
         if cost <= ROWS as f64 * self.paths.row_cost() {
             let mut distances = vec![0.0; PAIRS];
             self.paths.tuples(self.draw(PAIRS, key)?.as_flattened(), 2, &mut distances, context)?;
-            return Ok(distances.iter().sum::<f64>() / PAIRS as f64);
+            return Ok(Estimate::of(&distances, self.paths.graph().unit()));
         }
         // One end of a random pair, and then the mean over all its possible partners.
         let sides = key.named("sides").uniforms(0).map(|uniform| index_below(uniform, 2));
@@ -115,7 +130,7 @@ impl<'a> ConnectedPairs<'a> {
             let partners = reached(0..own) + reached(own + 1..row.len());
             lock(&means)[position] = weighted_sum(row, &masses, finite_part) / partners;
         })?;
-        Ok(lock(&means).iter().sum::<f64>() / ROWS as f64)
+        Ok(Estimate::of(&lock(&means), self.paths.graph().unit()))
     }
 
     /// The mass of the pairs that are counted at each node.

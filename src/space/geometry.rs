@@ -27,6 +27,8 @@ pub struct Gap {
     pub share: f64,
     /// Whether the distance is the one that its rule defines, and not an estimate of that.
     pub is_exact: bool,
+    /// The standard error of an estimate that errs on both sides.
+    pub error: f64,
     /// The most by which an estimate that errs on one side only may be too small.
     pub shortfall: f64,
 }

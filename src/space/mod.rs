@@ -9,6 +9,7 @@ mod network;
 mod oracle;
 pub(crate) mod ordering;
 mod points;
+mod recording;
 mod symmetry;
 mod table;
 mod tail;
@@ -25,6 +26,8 @@ pub(crate) use network::EXACT_GAP_LIMIT;
 pub use network::{Network, Unreachable};
 pub(crate) use oracle::Oracle;
 pub use points::Points;
+pub(crate) use recording::Recording;
+pub use recording::Tuples;
 pub(crate) use symmetry::symmetrize;
 pub use table::Table;
 pub(crate) use view::View;
@@ -47,6 +50,7 @@ pub struct Space {
     geometry: Arc<dyn Geometry>,
     measure: Measure,
     features: Features,
+    recording: Option<Recording>,
     table: OnceLock<KeptTable>,
     fingerprint: OnceLock<Key>,
     diameter: OnceLock<Bounds>,
@@ -87,6 +91,7 @@ impl Space {
             measure: Measure::new(geometry.point_count(), masses)?,
             geometry,
             features: Features::default(),
+            recording: None,
             table: OnceLock::new(),
             fingerprint: OnceLock::new(),
             diameter: OnceLock::new(),
@@ -101,6 +106,25 @@ impl Space {
     /// The same space, with labels or attributes.
     pub(crate) fn with_features(self, features: Features) -> Self {
         Self { features, ..self }
+    }
+
+    /// For a graph too large for a table: a copy that searches for the tuples of its first sampling
+    /// only, and draws those of every later one from among them. That is the bootstrap.
+    pub(crate) fn bootstrapped(&self, context: &Context) -> Result<Option<Self>> {
+        let view = self.on_stream(0).view(context)?;
+        if view.geometry().graph().is_none() {
+            return Ok(None);
+        }
+        Ok(Some(Self {
+            features: self.features.clone(),
+            recording: Some(Recording::default()),
+            fingerprint: self.fingerprint(context)?.into(),
+            ..Self::new(self.geometry.clone(), self.measure.uneven())?
+        }))
+    }
+
+    pub(crate) fn recording(&self) -> Option<&Recording> {
+        self.recording.as_ref()
     }
 
     /// The space, to be sampled on one stream.
@@ -149,8 +173,9 @@ impl<'a> OnStream<'a> {
             return Ok(View::new(space, kept.0.clone(), stream));
         }
         let Some(table) = space.geometry.tabulate(context)?.map(Arc::new) else {
-            let redrawn =
-                if stream == 0 { None } else { space.geometry.redrawn(stream, context)? };
+            // The bootstrap varies an estimated gap by its standard error, which costs nothing.
+            let keeps_gap = stream == 0 || space.recording.is_some();
+            let redrawn = if keeps_gap { None } else { space.geometry.redrawn(stream, context)? };
             return Ok(View::new(space, redrawn.unwrap_or_else(|| space.geometry.clone()), stream));
         };
         if let Some(kept) = KeptTable::within_budget(&table) {

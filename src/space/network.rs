@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::connected::{self, ConnectedPairs};
+use super::connected::{self, ConnectedPairs, Estimate};
 use super::diameter::{self, Bounds, Effort};
 use super::geometry::{Gap, Geometry, matrix_from_rows};
 use super::symmetry::mirror;
@@ -81,6 +81,7 @@ impl Network {
             distance,
             share: self.unreachable_share(),
             is_exact: true,
+            error: 0.0,
             shortfall: 0.0,
         };
         match parts.rule {
@@ -98,17 +99,17 @@ impl Network {
                     return Ok(exact(APART_FACTOR));
                 };
                 let known = self.exact_mean(&pairs, table, context)?;
-                let mean = match known {
-                    Some(mean) => mean,
+                let Estimate { mean, error } = match known {
+                    Some(mean) => Estimate { mean, error: 0.0 },
                     None => {
                         let masses = parts.measure.uneven().unwrap_or_default();
                         let key = self.paths.graph().fingerprint().hashing(masses);
                         let key = key.named("apart").with(self.stream);
-                        pairs.estimate(key, context)? * self.paths.graph().unit()
+                        pairs.estimate(key, context)?
                     }
                 };
                 let gap = exact(APART_FACTOR * if mean > 0.0 { mean } else { 1.0 });
-                Ok(Gap { is_exact: known.is_some(), ..gap })
+                Ok(Gap { is_exact: known.is_some(), error: APART_FACTOR * error, ..gap })
             }
         }
     }

@@ -1,6 +1,7 @@
 //! A space that is ready for queries, and the quantities that belong to it.
 
 use std::borrow::Cow;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::diameter::{self, Bounds};
@@ -35,16 +36,29 @@ pub struct View<'a> {
     stream: u64,
     diameter: OnceLock<Bounds>,
     mean: OnceLock<f64>,
+    requests: AtomicUsize,
 }
 
 impl<'a> View<'a> {
     pub(super) fn new(space: &'a Space, geometry: Arc<dyn Geometry>, stream: u64) -> Self {
-        Self { space, geometry, stream, diameter: OnceLock::new(), mean: OnceLock::new() }
+        Self {
+            space,
+            geometry,
+            stream,
+            diameter: OnceLock::new(),
+            mean: OnceLock::new(),
+            requests: 0.into(),
+        }
     }
 
     /// The stream that it is sampled on.
     pub fn stream(&self) -> u64 {
         self.stream
+    }
+
+    /// How many times this has been called before, which numbers the samples of one sampling.
+    pub fn next_request(&self) -> usize {
+        self.requests.fetch_add(1, Relaxed)
     }
 
     /// The space.

@@ -171,6 +171,11 @@ class SketchingMethod(Method):
     def _compiled(self) -> _core.Method:
         return compiled(self, 1)
 
+    @property
+    def _draws_tuples(self) -> bool:
+        """Whether all its noise comes from tuples, which the bootstrap can draw again."""
+        return False
+
     def _feature_kind(self, spaces: Sequence[Space], titles: Sequence[str]) -> FeatureKind | None:
         """The features that it reads from these spaces, if any. Unsuitable spaces are refused."""
         return None

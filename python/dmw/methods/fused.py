@@ -96,6 +96,10 @@ class Fused(SketchingMethod):
         laws = ["joint", "attributes"] if self.attribute_scale else ["joint"]
         return [*self.structure._parts, *laws, "colours"]
 
+    @property
+    def _draws_tuples(self) -> bool:
+        return self.structure._draws_tuples
+
     def _compile(self, oversampling: int) -> _core.Method:
         structure, scale = compiled(self.structure, oversampling), self.attribute_scale or ()
         pairs = oversampling * _PAIRS

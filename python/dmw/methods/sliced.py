@@ -100,6 +100,10 @@ class Sliced(TupleSampling, SketchingMethod):
     def _has_sketch(self) -> bool:
         return self.n_quantiles is not None or self.n_samples != "all"
 
+    @property
+    def _draws_tuples(self) -> bool:
+        return self.n_samples != "all"
+
     def _compile(self, oversampling: int) -> _core.Method:
         return _core.Method.sliced(
             self._sampler(oversampling),

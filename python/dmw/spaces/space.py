@@ -389,6 +389,17 @@ class Space:
     def __repr__(self) -> str:
         return f"<Space of {self._metric}>"
 
+    def _bootstrapped(self, run: Run) -> Space | None:
+        """For a graph too large for a table: a copy whose later samplings reuse its first."""
+        core = self._core.bootstrapped(run)
+        if core is None:
+            return None
+        copy = object.__new__(Space)
+        for name in ("_attributes", "_labels", "_metric", "_nodes", "_oracle"):
+            setattr(copy, name, getattr(self, name))
+        copy._core = core
+        return copy
+
     def __reduce__(self) -> tuple[Any, ...]:
         if self._oracle is not None:
             return _from_oracle, (len(self), self._oracle, self._core.masses())

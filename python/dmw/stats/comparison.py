@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import statistics
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
@@ -120,8 +120,10 @@ def compare(
 ) -> Comparison:
     """The distance between two spaces or graphs, and how far to trust it.
 
-    This samples each space 20 times, and once more with 16 times the tuples. With ``Full`` it
-    solves 60 more transport problems instead, and the interval is about two noise floors wide.
+    This samples each space 20 times, and once more with 16 times the tuples. A graph too large
+    for a table is searched for only one more sample, of twice the tuples; its 20 samplings are
+    drawn from that one, and the interval is about three times as wide. ``Full`` solves 60 more
+    transport problems instead, and its interval is about two noise floors wide.
 
     Returns
     -------
@@ -206,8 +208,14 @@ def _laws(pair: list[Space], method: Method, run: Run) -> Floats:
 
 def _resample(pair: list[Space], method: SketchingMethod, run: Run) -> _Resampling:
     method._feature_kind(pair, "xy")
-    rows = method._sketch(pair * _REPEATS, "xy" * _REPEATS, run.until(0.55), _streams(method))
-    reference, oversampling = _reference(pair, method, run.until(0.97))
+    copies = [space._bootstrapped(run.within()) for space in pair if method._draws_tuples]
+    sizes: Sequence[int] = _OVERSAMPLINGS
+    if any(copy is not None for copy in copies):
+        pair = [space if copy is None else copy for space, copy in zip(pair, copies, strict=True)]
+        sizes = _OVERSAMPLINGS[-1:]
+    # The reference comes first, since the bootstrap draws from it.
+    reference, oversampling = _reference(pair, method, sizes, run.until(0.45))
+    rows = method._sketch(pair * _REPEATS, "xy" * _REPEATS, run.until(0.97), _streams(method))
     distances = _by_part(rows, method, run.within())
     first, second = np.triu_indices(len(rows), 1)
     repeats = distances[:, (first % 2 == 0) & (second == first + 1)].sum(axis=0).tolist()
@@ -222,20 +230,20 @@ def _resample(pair: list[Space], method: SketchingMethod, run: Run) -> _Resampli
     return found.widened(spots, method._norms(rows[:2], run.within()).tolist())
 
 
-def _reference(pair: list[Space], method: SketchingMethod, run: Run) -> tuple[float, int]:
-    """The distance from a fresh, larger sampling, and how many times larger that is."""
+def _reference(
+    pair: list[Space], method: SketchingMethod, sizes: Sequence[int], run: Run
+) -> tuple[float, int]:
+    """The distance from a fresh sampling, and how many times larger than usual that is."""
 
     def attempt(oversampling: int) -> tuple[float, int]:
-        return math.fsum(
-            method._terms(pair, "xy", [(0, 1)], run, [_stream(method, _REPEATS)] * 2, oversampling)[
-                0
-            ]
-        ), oversampling
+        streams = [_stream(method, _REPEATS)] * 2
+        (terms,) = method._terms(pair, "xy", [(0, 1)], run, streams, oversampling)
+        return math.fsum(terms), oversampling
 
-    for oversampling in _OVERSAMPLINGS[:-1]:
+    for oversampling in sizes[:-1]:
         with suppress(ValueError, MemoryError):
             return attempt(oversampling)
-    return attempt(_OVERSAMPLINGS[-1])
+    return attempt(sizes[-1])
 
 
 def _by_part(rows: Rows, method: SketchingMethod, run: Run) -> Floats:
