@@ -11,7 +11,7 @@ import dmw
 PAGE = Path(__file__).parents[1] / "docs" / "api.md"
 
 SECTIONS = {
-    "Spaces": "Space read read_tu fetch_tu Dataset",
+    "Spaces": "Space read read_collection read_tu fetch_tu Dataset",
     "Methods": "Sliced Profile Fused Full attribute_scale",
     "One pair": "distance compare Comparison gw_lower_bound",
     "Collections": "sketch Sketches pdist cdist nearest",

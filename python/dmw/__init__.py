@@ -14,7 +14,7 @@ from dmw.distances.matrix import cdist, pdist
 from dmw.distances.neighbours import nearest
 from dmw.distances.pair import distance, gw_lower_bound
 from dmw.methods import Full, Fused, Profile, Sliced
-from dmw.readers import Dataset, fetch_tu, read, read_tu
+from dmw.readers import Dataset, fetch_tu, read, read_collection, read_tu
 from dmw.sketches.sketches import Sketches, load
 from dmw.sketches.sketching import attribute_scale, sketch
 from dmw.spaces import Space
@@ -47,6 +47,7 @@ __all__ = [
     "nearest",
     "pdist",
     "read",
+    "read_collection",
     "read_tu",
     "sketch",
     "theory",

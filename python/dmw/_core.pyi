@@ -35,7 +35,7 @@ __all__ = [
     "require_room",
     "set_workers",
     "shortlist",
-    "split_line",
+    "split_rows",
     "symmetrize",
     "wasserstein_on_a_line",
     "zeros",
@@ -153,10 +153,12 @@ def mmd_statistics(
     gaps: _Floats, groups: _Indices, strata: _Indices, n_resamples: int, seed: int, run: Run
 ) -> _Floats: ...
 def number(field: str) -> float | None: ...
-def split_line(line: str, dialect: Dialect) -> list[str]: ...
+def split_rows(
+    text: str, first_line: int, dialect: Dialect, count: int
+) -> list[tuple[int, list[str]]]: ...
 def parse_lists(
-    text: str, first_line: int, dialect: Dialect, keyword: str | None
-) -> tuple[_Floats, _Integers]: ...
+    text: str, first_line: int, dialect: Dialect, keywords: Sequence[str]
+) -> tuple[_Floats, list[_Integers]]: ...
 def parse_table(
-    text: str, first_line: int, dialect: Dialect, kinds: str
-) -> tuple[_Integers, _Floats, list[str]]: ...
+    text: str, first_line: int, dialect: Dialect, kinds: str, is_ragged: bool
+) -> tuple[int, _Integers, _Floats, list[str]]: ...

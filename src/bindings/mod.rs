@@ -32,7 +32,7 @@ mod core_module {
     #[pymodule_export]
     use super::space::{PySpace, fingerprint};
     #[pymodule_export]
-    use super::text::{number, parse_lists, parse_table, split_line};
+    use super::text::{number, parse_lists, parse_table, split_rows};
     #[pymodule_export]
     use super::transport::{
         costs, entropic_cost, mmd_statistics, shortlist, wasserstein_on_a_line,

@@ -1,17 +1,20 @@
-//! Delimited text.
+//! Delimited text. Each function reads a file's text from the line `first_line` on.
 
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
 use super::run::execute;
-use crate::text::{self, Dialect, Kind};
+use crate::text::{self, Dialect, Kind, Passage};
 
-/// Read from a `dmw.readers._text.Dialect`.
+type Array<'py, T> = Bound<'py, PyArray1<T>>;
+
+/// Read from a `dmw.readers.text.Dialect`.
 #[derive(FromPyObject)]
 pub struct PyDialect {
     separator: Option<char>,
     decimal: char,
     comments: String,
+    has_remarks: bool,
 }
 
 impl PyDialect {
@@ -20,15 +23,9 @@ impl PyDialect {
             separator: self.separator.filter(char::is_ascii).map(|separator| separator as u8),
             decimal_comma: self.decimal == ',',
             comments: self.comments.as_bytes(),
+            has_remarks: self.has_remarks,
         }
     }
-}
-
-#[pyfunction]
-pub fn split_line(line: &str, dialect: PyDialect) -> Vec<String> {
-    let mut fields = Vec::new();
-    text::split(line, dialect.borrow(), &mut fields);
-    fields.into_iter().map(String::from).collect()
 }
 
 #[pyfunction]
@@ -36,9 +33,18 @@ pub fn number(field: &str) -> Option<f64> {
     text::number(field)
 }
 
-type Parsed<'py> = (Bound<'py, PyArray1<i64>>, Bound<'py, PyArray1<f64>>, Vec<String>);
+#[pyfunction]
+pub fn split_rows(
+    text: &str,
+    first_line: usize,
+    dialect: PyDialect,
+    count: usize,
+) -> Vec<(usize, Vec<String>)> {
+    text::rows(Passage::from_line(text, first_line), dialect.borrow(), count)
+}
 
-/// `kinds` has a letter a field: `i`nteger, i`d`, `r`eal, `n`ame, or anything else to skip it.
+/// The number of rows, the integers, the reals and the names. `kinds` has a letter a field:
+/// `i`nteger, i`d`, `r`eal, `o`ptional, `n`ame, or anything else to skip it.
 #[pyfunction]
 pub fn parse_table<'py>(
     py: Python<'py>,
@@ -46,32 +52,35 @@ pub fn parse_table<'py>(
     first_line: usize,
     dialect: PyDialect,
     kinds: &str,
-) -> PyResult<Parsed<'py>> {
+    is_ragged: bool,
+) -> PyResult<(usize, Array<'py, i64>, Array<'py, f64>, Vec<String>)> {
     let kind = |letter| match letter {
         'i' => Kind::Integer,
         'd' => Kind::Id,
         'r' => Kind::Real,
+        'o' => Kind::Optional,
         'n' => Kind::Name,
         _ => Kind::Skip,
     };
     let kinds: Vec<_> = kinds.chars().map(kind).collect();
-    let columns =
-        execute(py, |context| text::parse(text, first_line, dialect.borrow(), &kinds, context))?;
-    Ok((columns.integers.into_pyarray(py), columns.reals.into_pyarray(py), columns.names))
+    let passage = Passage::from_line(text, first_line);
+    let found =
+        execute(py, |context| text::parse(passage, dialect.borrow(), &kinds, is_ragged, context))?;
+    Ok((found.n_rows, found.integers.into_pyarray(py), found.reals.into_pyarray(py), found.names))
 }
 
-type Listed<'py> = (Bound<'py, PyArray1<f64>>, Bound<'py, PyArray1<i64>>);
-
+/// The numbers; and each line's size, number and keyword.
 #[pyfunction]
 pub fn parse_lists<'py>(
     py: Python<'py>,
     text: &str,
     first_line: usize,
     dialect: PyDialect,
-    keyword: Option<&str>,
-) -> PyResult<Listed<'py>> {
-    let lists = execute(py, |context| {
-        text::parse_lists(text, first_line, dialect.borrow(), keyword, context)
-    })?;
-    Ok((lists.numbers.into_pyarray(py), lists.counts.into_pyarray(py)))
+    keywords: Vec<String>,
+) -> PyResult<(Array<'py, f64>, [Array<'py, i64>; 3])> {
+    let passage = Passage::from_line(text, first_line);
+    let lists =
+        execute(py, |context| text::parse_lists(passage, dialect.borrow(), &keywords, context))?;
+    let per_line = [lists.sizes, lists.lines, lists.keywords].map(|column| column.into_pyarray(py));
+    Ok((lists.numbers.into_pyarray(py), per_line))
 }

@@ -1,12 +1,13 @@
 //! Rows of equal width.
 
-use hashbrown::HashTable;
-use xxhash_rust::xxh3::xxh3_128;
+use std::borrow::Cow;
 
-use super::fields::{Dialect, integer, real, split};
-use super::{in_pieces, joined};
+use super::names::number_names;
+use super::numbers::{integer, real};
+use super::scanner::{Dialect, Scanner};
+use super::{Passage, in_parallel};
 use crate::error::ensure;
-use crate::runtime::Context;
+use crate::runtime::{Context, memory};
 use crate::{Error, Result};
 
 /// What to make of one field of each row.
@@ -20,145 +21,194 @@ pub enum Kind {
     Id,
     /// A finite number.
     Real,
+    /// Any number, or NaN where the value is missing.
+    Optional,
     /// Any text, which stands among the integers as its position in the names.
     Name,
+}
+
+impl Kind {
+    fn is_integer(self) -> bool {
+        matches!(self, Self::Integer | Self::Id | Self::Name)
+    }
+
+    fn is_real(self) -> bool {
+        matches!(self, Self::Real | Self::Optional)
+    }
+
+    fn expectation(self) -> &'static str {
+        match self {
+            Self::Skip | Self::Name => "a name",
+            Self::Integer => "a whole number",
+            Self::Id => "an id",
+            Self::Real => "a finite number",
+            Self::Optional => "a number",
+        }
+    }
 }
 
 /// The fields of each type, row after row.
 #[derive(Debug, Default, PartialEq)]
 pub struct Columns {
+    pub n_rows: usize,
     /// The integers, ids and numbers of names.
     pub integers: Vec<i64>,
-    /// The reals.
     pub reals: Vec<f64>,
     /// The distinct names, sorted.
     pub names: Vec<String>,
 }
 
-/// Reads every row of `text`, whose first line has the number `first_line`. Empty rows are skipped.
-///
-/// ```
-/// use dmw::text::{Dialect, Kind, parse};
-/// let dialect = Dialect { separator: Some(b';'), decimal_comma: true, comments: b"#" };
-/// let kinds = [Kind::Name, Kind::Real];
-/// let columns = dmw::runtime::unwatched(1, |context| parse("\"a;b\";1,5\n;\n", 1, dialect, &kinds, context));
-/// assert_eq!(columns.map(|c| (c.names, c.reals)).unwrap(), (vec!["a;b".into()], vec![1.5]));
-/// ```
+/// Reads every row of a passage. If `is_ragged`, a row may have more fields than there are `kinds`,
+/// or lack some that are not needed.
 pub fn parse(
-    text: &str,
-    first_line: usize,
+    passage: Passage,
     dialect: Dialect,
     kinds: &[Kind],
+    is_ragged: bool,
     context: &Context,
 ) -> Result<Columns> {
-    let parts = in_pieces((text, first_line), context, |piece, line| {
-        parse_piece(piece, line, dialect, kinds)
-    })?;
-    let mut columns = Columns {
-        integers: joined(parts.iter().map(|part| &part.integers[..]))?,
-        reals: joined(parts.iter().map(|part| &part.reals[..]))?,
+    const WHAT: &str = "the numbers in a file";
+    let n_integers = kinds.iter().filter(|kind| kind.is_integer()).count();
+    let n_reals = kinds.iter().filter(|kind| kind.is_real()).count();
+    let pieces = passage.pieces(dialect);
+    let n_lines: usize = pieces.iter().map(|(_, lines)| lines).sum();
+    let mut integers = memory::zeroed(n_lines.saturating_mul(n_integers), WHAT)?;
+    let mut reals = memory::zeroed(n_lines.saturating_mul(n_reals), WHAT)?;
+
+    // Each piece writes in place, as if each of its lines were a row.
+    let (mut free_integers, mut free_reals) = (&mut integers[..], &mut reals[..]);
+    let jobs = pieces.iter().map(|&(piece, lines)| Piece {
+        scanner: Scanner::new(piece, dialect),
+        decimal_comma: dialect.decimal_comma,
+        integers: free_integers.split_off_mut(..lines * n_integers).unwrap_or_default().iter_mut(),
+        reals: free_reals.split_off_mut(..lines * n_reals).unwrap_or_default().iter_mut(),
         names: Vec::new(),
-    };
+    });
+    // Spreadsheets leave out the empty cells at the end of a row.
+    let may_be_short = is_ragged || dialect.separator.is_some();
+    let parts = in_parallel(jobs.collect(), passage.text.len(), context, |piece| {
+        piece.read(kinds, may_be_short, is_ragged)
+    })?;
+
+    let counts = || pieces.iter().zip(&parts).map(|((_, lines), part)| (*lines, part.n_rows));
+    close_gaps(&mut integers, n_integers, counts());
+    close_gaps(&mut reals, n_reals, counts());
+    let mut names = Vec::new();
     if kinds.contains(&Kind::Name) {
-        let whole = kinds.iter().filter(|kind| !matches!(kind, Kind::Skip | Kind::Real));
-        let cells = columns.integers.iter_mut().zip(whole.cycle());
+        let cells = integers.iter_mut().zip(kinds.iter().filter(|kind| kind.is_integer()).cycle());
         let slots = cells.filter(|(_, kind)| **kind == Kind::Name).map(|(slot, _)| slot);
-        columns.names = number_names(parts.iter().map(|part| &part.names[..]), slots, context)?;
+        names = number_names(parts.iter().map(|part| &part.names[..]), slots, context)?;
     }
-    Ok(columns)
+    Ok(Columns { n_rows: parts.iter().map(|part| part.n_rows).sum(), integers, reals, names })
 }
 
-/// The distinct names in order. The position of each occurrence among them goes to its slot.
-fn number_names<'a>(
-    pieces: impl Iterator<Item = &'a [&'a str]>,
-    slots: impl Iterator<Item = &'a mut i64>,
-    context: &Context,
-) -> Result<Vec<String>> {
-    // A 128-bit hash stands for its name, which spares a cache miss on every comparison.
-    let (mut numbers, mut names, mut found) =
-        (HashTable::<([u64; 2], u32)>::new(), Vec::new(), Vec::new());
-    for piece in pieces {
-        context.check()?;
-        let hashes: Vec<[u64; 2]> =
-            piece.iter().map(|name| bytemuck::cast(xxh3_128(name.as_bytes()))).collect();
-        for (&name, hash) in piece.iter().zip(hashes) {
-            let entry = numbers.entry(hash[0], |entry| entry.0 == hash, |entry| entry.0[0]);
-            let (_, number) = *entry.or_insert((hash, names.len() as u32)).get();
-            if number as usize == names.len() {
-                names.push((name.replace("\"\"", "\""), number));
+/// Removes the room that was kept for comments and blank lines, given each piece's lines and rows.
+fn close_gaps<T: Copy>(
+    values: &mut Vec<T>,
+    width: usize,
+    counts: impl Iterator<Item = (usize, usize)>,
+) {
+    let (mut from, mut to) = (0, 0);
+    for (lines, rows) in counts {
+        if from != to {
+            values.copy_within(from..from + rows * width, to);
+        }
+        (from, to) = (from + lines * width, to + rows * width);
+    }
+    values.truncate(to);
+}
+
+/// One unit of work, and the slots that it has yet to fill.
+struct Piece<'a, 'out> {
+    scanner: Scanner<'a>,
+    decimal_comma: bool,
+    integers: std::slice::IterMut<'out, i64>,
+    reals: std::slice::IterMut<'out, f64>,
+    names: Vec<Cow<'a, str>>,
+}
+
+/// What a piece held. Its names keep their places among the integers until all can be numbered.
+struct Part<'a> {
+    n_rows: usize,
+    names: Vec<Cow<'a, str>>,
+}
+
+impl<'a> Piece<'a, '_> {
+    fn read(mut self, kinds: &[Kind], may_be_short: bool, may_be_long: bool) -> Result<Part<'a>> {
+        let (mut n_rows, expected) = (0, kinds.len());
+        while let Some(line) = self.scanner.start_row() {
+            for (index, &kind) in kinds.iter().enumerate() {
+                if self.store_plain(kind).is_some() {
+                    continue;
+                }
+                let field = self.scanner.field();
+                ensure!(
+                    field.is_some()
+                        || (may_be_short && matches!(kind, Kind::Skip | Kind::Optional)),
+                    "line {line} has {index} fields, but {expected} are expected"
+                );
+                self.store(field.unwrap_or_default(), kind).map_err(|field| {
+                    let (position, wanted) = (index + 1, kind.expectation());
+                    Error::Invalid(format!(
+                        "line {line}: field {position} is {field:?}, which is not {wanted}"
+                    ))
+                })?;
             }
-            found.push(number);
+            if !self.scanner.is_at_end() {
+                let found = expected + self.count_spare_fields();
+                ensure!(
+                    may_be_long || found == expected,
+                    "line {line} has {found} fields, but {expected} are expected"
+                );
+            }
+            self.scanner.end_line();
+            n_rows += 1;
         }
+        Ok(Part { n_rows, names: self.names })
     }
-    // The first bytes nearly always decide, and need no trip to the heap.
-    let head = |name: &str| {
-        u128::from_be_bytes(std::array::from_fn(|at| *name.as_bytes().get(at).unwrap_or(&0)))
-    };
-    let mut names: Vec<_> =
-        names.into_iter().map(|(name, number)| (head(&name), name, number)).collect();
-    names.sort_unstable();
-    let mut ranks = vec![0; names.len()];
-    names.iter().zip(0..).for_each(|((.., number), rank)| ranks[*number as usize] = rank);
-    slots.zip(found).for_each(|(slot, number)| *slot = ranks[number as usize]);
-    Ok(names.into_iter().map(|(_, name, _)| name).collect())
-}
 
-/// What one piece holds. A name keeps a place among the integers until all can be numbered.
-#[derive(Default)]
-struct Piece<'a> {
-    integers: Vec<i64>,
-    reals: Vec<f64>,
-    names: Vec<&'a str>,
-}
-
-fn parse_piece<'a>(
-    text: &'a str,
-    first_line: usize,
-    dialect: Dialect,
-    kinds: &[Kind],
-) -> Result<Piece<'a>> {
-    let (mut columns, mut row) = (Piece::default(), Vec::new());
-    let needed = kinds.iter().rposition(|&kind| kind != Kind::Skip).map_or(0, |last| last + 1);
-    let mut start = 0;
-    for (end, line) in
-        memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]).zip(first_line..)
-    {
-        split(&text[start..end], dialect, &mut row);
-        start = end + 1;
-        if row.is_empty() {
-            continue;
+    /// Stores the next field if it is a plain number, as nearly all in a large file are.
+    #[inline]
+    fn store_plain(&mut self, kind: Kind) -> Option<()> {
+        match kind {
+            Kind::Integer | Kind::Id => put(&mut self.integers, self.scanner.plain_natural()?),
+            Kind::Real | Kind::Optional => put(&mut self.reals, self.scanner.plain_real()?),
+            Kind::Skip | Kind::Name => return None,
         }
-        let (found, expected) = (row.len(), kinds.len());
-        let is_complete = found >= if dialect.separator.is_some() { needed } else { expected };
-        ensure!(
-            is_complete && found <= expected,
-            "line {line} has {found} fields, but {expected} are expected"
-        );
-        for (index, (&field, kind)) in row.iter().zip(kinds).enumerate() {
-            let bad = |what| {
-                Error::Invalid(format!(
-                    "line {line}: field {} is {field:?}, which is not {what}",
-                    index + 1
-                ))
-            };
-            match kind {
-                Kind::Skip => {}
-                Kind::Id if matches!(field.as_bytes(), [b'0', b'0'..=b'9', ..]) => {
-                    return Err(bad("an id"));
-                }
-                Kind::Integer | Kind::Id => columns
-                    .integers
-                    .push(integer(field, dialect).ok_or_else(|| bad("a whole number"))?),
-                Kind::Real => {
-                    columns.reals.push(real(field, dialect).ok_or_else(|| bad("a finite number"))?)
-                }
-                Kind::Name if field.is_empty() => return Err(bad("a name")),
-                Kind::Name => {
-                    columns.integers.push(0);
-                    columns.names.push(field);
-                }
+        Some(())
+    }
+
+    /// Stores a field, or hands it back if it is not of its kind.
+    fn store(&mut self, field: Cow<'a, str>, kind: Kind) -> std::result::Result<(), Cow<'a, str>> {
+        match kind {
+            Kind::Skip => {}
+            Kind::Id if matches!(field.as_bytes(), [b'0', b'0'..=b'9', ..]) => return Err(field),
+            Kind::Integer | Kind::Id => {
+                put(&mut self.integers, integer(&field, self.decimal_comma).ok_or(field)?);
+            }
+            Kind::Real | Kind::Optional => {
+                let is_allowed = |value: &f64| kind == Kind::Optional || value.is_finite();
+                let value = real(&field, self.decimal_comma).filter(is_allowed);
+                put(&mut self.reals, value.ok_or(field)?);
+            }
+            Kind::Name if field.is_empty() => return Err(field),
+            Kind::Name => {
+                put(&mut self.integers, 0);
+                self.names.push(field);
             }
         }
+        Ok(())
     }
-    Ok(columns)
+
+    /// The fields that are left in a row, up to the last with content or to a `#`.
+    fn count_spare_fields(&mut self) -> usize {
+        let fields = std::iter::from_fn(|| self.scanner.field());
+        let numbered = fields.take_while(|field| !field.starts_with('#')).zip(1..);
+        numbered.filter(|(field, _)| !field.is_empty()).last().map_or(0, |(_, count)| count)
+    }
+}
+
+#[inline]
+fn put<T>(slots: &mut std::slice::IterMut<T>, value: T) {
+    *slots.next().expect("a piece has room for a row on each line") = value;
 }

@@ -10,22 +10,27 @@ from typing import Any
 
 from dmw._base.errors import OptionError, fix
 from dmw.cli import output
-from dmw.readers import read_tu
+from dmw.readers import read_collection
+from dmw.readers.collection import is_cajal
 from dmw.readers.formats import FORMATS, format_of
+from dmw.readers.tables.kinds import KINDS, TEXT_OPTIONS
+from dmw.readers.tu import is_tu
 from dmw.spaces import Space
 
 FLAGS = {
     "format": ", ".join(FORMATS),
-    "kind": "what a table holds: edges, points, distances or similarities",
+    "kind": f"what a table holds: {', '.join(KINDS)}",
     "columns": "the columns of nodes or coordinates, by title or by position from 0, as in 1,2",
     "weight": "the column or attribute of edge lengths; 'true' for the only one; 'none' for hops",
-    "transform": "for strengths: inverse, neglog or correlation",
+    "transform": "for strengths, inverse or neglog; for correlations, correlation or fisher_z",
     "metric": "euclidean, geodesic, cityblock, chebyshev, angular or haversine",
     "measure": "degree, area, length, a column, or 'none' for equal masses",
     "disconnected": "far, largest or raise",
-    "labels": "the column or attribute of labels",
-    "attributes": "the node attributes, as in x,y",
+    "labels": "the column or attribute of labels; 'false' leaves out those of a TU set",
+    "attributes": "the node attributes, as in x,y; 'false' leaves out those of a TU set",
+    "missing": "'drop' leaves out the points or regions that have missing values",
     "header": "whether a table has a header: true or false",
+    "index": "whether the first column of a matrix holds names: true or false",
     "separator": "the character between fields, or 'tab'",
     "decimal": "the decimal mark",
     "comments": "the characters that start a comment",
@@ -36,15 +41,23 @@ FLAGS = {
 LISTS = ("columns", "attributes")
 VERBATIM = ("separator", "decimal", "comments", "encoding")
 
+# A command may mix collections with other files, so each takes only the flags that it has.
 _TU_OPTIONS = {"measure", "disconnected", "encoding"}
+_CAJAL_OPTIONS = {"measure", "encoding", *TEXT_OPTIONS}
 
 
 def members(path: Path, reading: Mapping[str, Any]) -> dict[str, Space] | None:
     """The named spaces in a file or a folder that holds several; ``None`` if it holds one."""
-    if not (path.is_dir() or path.suffix.lower() == ".zip"):
+    is_table = (reading.get("format") or format_of(path)) == "table"
+    if is_tu(path):
+        options = {key: reading[key] for key in _TU_OPTIONS & reading.keys()}
+        for feature in "labels", "attributes":
+            options[feature] = reading.get(feature, True) not in (False, None, (False,), (None,))
+    elif is_table and is_cajal(path, reading.get("encoding", "utf-8-sig")):
+        options = {key: reading[key] for key in _CAJAL_OPTIONS & reading.keys()}
+    else:
         return None
-    dataset = read_tu(path, **{key: reading[key] for key in _TU_OPTIONS & reading.keys()})
-    return {f"{path}:{number}": space for number, space in enumerate(dataset.spaces, 1)}
+    return {f"{path}:{name}": space for name, space in read_collection(path, **options).items()}
 
 
 def paths(name: str, reading: Mapping[str, Any]) -> list[Path]:

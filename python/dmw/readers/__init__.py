@@ -7,17 +7,17 @@ from pathlib import Path
 
 from dmw._base import checks
 from dmw._base.errors import OptionError, fix
+from dmw.readers.collection import read_collection
 from dmw.readers.files import File, blaming, call
-from dmw.readers.formats import FORMATS, format_of
-from dmw.readers.tu import Dataset, fetch_tu, read_tu
+from dmw.readers.formats import FORMATS, format_of, why_unsupported
+from dmw.readers.tables.kinds import TEXT_OPTIONS
+from dmw.readers.tu import Dataset, fetch_tu, is_tu, read_tu
 from dmw.spaces.space import Space
 
-__all__ = ["SPELLING_OPTIONS", "Dataset", "fetch_tu", "read", "read_tu"]
+__all__ = ["SPELLING_OPTIONS", "Dataset", "fetch_tu", "read", "read_collection", "read_tu"]
 
 # The options that say how a file is written. The others say what its distances and masses mean.
-SPELLING_OPTIONS = frozenset(
-    {"format", "kind", "encoding", "separator", "decimal", "comments", "header", "columns"}
-)
+SPELLING_OPTIONS = frozenset({"format", "kind", "encoding", "columns", "index", *TEXT_OPTIONS})
 
 
 def read(
@@ -27,7 +27,7 @@ def read(
     encoding: str = "utf-8-sig",
     **options: object,
 ) -> Space:
-    """Read a graph, a mesh, a neuron or a table from a file, which may be gzip or xz compressed.
+    """Read a graph, a mesh, a neuron or a table from a file, which may be compressed.
 
     Parameters
     ----------
@@ -39,8 +39,8 @@ def read(
     options
         ``measure`` and ``disconnected`` as in :class:`Space`, and those of the format, which
         ``docs/formats.md`` lists. For a table, ``kind`` is ``"edges"``, ``"points"``,
-        ``"distances"`` or ``"similarities"``. Where a file leaves a doubt, the error names the
-        option that settles it.
+        ``"distances"``, ``"similarities"`` or ``"adjacency"``. Where a file leaves a doubt, the
+        error names the options that settle it.
 
     Returns
     -------
@@ -58,12 +58,19 @@ def read(
     """
     path = Path(path)
     with blaming(path):
-        format = format or format_of(path) or ("table" if "kind" in options else None)
+        file = File(path, checks.encoding(encoding))
         if format is None:
-            with path.open("rb"):  # A missing file is the likelier cause, and the better message.
-                raise OptionError(
-                    "its name shows no known format",
-                    fix(f"with one of {', '.join(FORMATS)}", format=...),
-                )
-        reader = FORMATS[checks.choice("format", format, *FORMATS)].read
-        return call(reader, File(path, checks.encoding(encoding)), options)
+            format = format_of(path) or _format_of_unknown_name(file, "kind" in options)
+        return call(FORMATS[checks.choice("format", format, *FORMATS)].read, file, options)
+
+
+def _format_of_unknown_name(file: File, has_kind: bool) -> str:
+    file.path.stat()  # A missing file is the likelier cause, and the better message.
+    if is_tu(file.path):
+        raise ValueError("it may hold many graphs; read it with dmw.read_tu or dmw.read_collection")
+    if has_kind:
+        return "table"
+    if reason := why_unsupported(file.path):
+        raise ValueError(reason)
+    as_known = fix(f"with one of {', '.join(FORMATS)}", format=...)
+    raise OptionError("its name shows no known format", as_known)

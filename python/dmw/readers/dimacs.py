@@ -2,39 +2,56 @@
 
 from __future__ import annotations
 
-from numpy.typing import ArrayLike
+import numpy as np
 
+from dmw._base.arrays import Integers
 from dmw.readers.files import File
-from dmw.readers.numbering import announced_edges, first_lines, not_a_header
-from dmw.readers.text import Dialect, parse
-from dmw.readers.weights import Weight, weighted_graph
+from dmw.readers.numbering import from_one, not_a_header, require_edge_count
+from dmw.readers.text import Dialect, first_rows, is_count, parse
+from dmw.readers.weights import EdgeList, Measure, Weight
 from dmw.spaces.space import Disconnected, Space
+
+# Besides comments, "n" gives a node's weight or role, and "d", "v" and "x" say how the graph was
+# made. None of these changes a distance.
+_DIALECT = Dialect(comments="cC#%nNdDvVxX")
 
 
 def read_dimacs(
     file: File,
     *,
     weight: Weight = "auto",
-    measure: ArrayLike | str | None = None,
+    transform: str | None = None,
+    measure: Measure = None,
     disconnected: Disconnected = "far",
 ) -> Space:
-    """The arcs of ``p sp`` have lengths, unless ``weight`` is None."""
-    text, dialect = file.text(), Dialect(comments="cC#%")
-    head, start = first_lines(text, dialect.comments)
-    fields = head.text.lower().split()
-    if len(fields) < 4 or fields[0] != "p" or not (fields[2] + fields[3]).isdecimal():
-        raise not_a_header(head, "'p sp NODES EDGES'")
-    problem, n_nodes, n_edges = fields[1], int(fields[2]), int(fields[3])
-    letter = "n" if start.text.lstrip()[:1].isalpha() else ""
-    kinds = letter + ("iir" if problem == "sp" else "ii")
-    integers, lengths, letters = parse(text[start.offset :], start.number, dialect, kinds)
-    if unknown := [found for found in letters if found.lower() not in ("a", "e")]:
+    """The arcs of ``p sp`` have lengths. In other problems, a number on an edge is a weight."""
+    text = file.text()
+    rows = first_rows(text, _DIALECT, 2)
+    header = [field.lower() for field in rows[0].fields] if rows else []
+    if len(header) < 4 or header[0] != "p" or not all(map(is_count, header[2:4])):
+        raise not_a_header(rows, "'p sp NODES EDGES'")
+    problem, n_nodes, n_edges = header[1], int(header[2]), int(header[3])
+    first = rows[1].fields if len(rows) > 1 else []
+    kinds = "nii" if first and first[0].isalpha() else "ii"
+    has_weights = problem == "sp" or len(first) > len(kinds)
+    found = parse(text, rows[0].line + 1, _DIALECT, f"{kinds}r" if has_weights else kinds)
+    if unknown := [letter for letter in found.names if letter.lower() not in ("a", "e")]:
         raise ValueError(f"it has lines that start with {unknown[0]!r}, but only edges can be read")
-    # Some colouring files list each edge from both ends, and count it once.
-    is_doubled = problem in ("edge", "col") and len(integers) == 2 * n_edges
-    edges = announced_edges(integers[:, -2:], head, n_nodes, 2 * n_edges if is_doubled else n_edges)
-    weights = lengths.ravel() if problem == "sp" else None
-    weight = True if weight == "auto" and problem == "sp" else weight
-    return weighted_graph(
-        range(1, n_nodes + 1), edges, weights, weight, None, measure, disconnected
-    )
+
+    ends = found.integers[:, -2:]
+    # Colouring files may list each edge from both ends and count it once, or the other way round.
+    is_colouring = problem in ("edge", "edges", "col")
+    is_listed_twice = is_colouring and len(ends) == 2 * n_edges
+    is_counted_twice = is_colouring and 2 * len(ends) == n_edges and _lists_edges_once(ends)
+    if not (is_listed_twice or is_counted_twice):
+        require_edge_count(rows[0].line, n_edges, len(ends))
+    weights = found.reals[:, 0] if has_weights else None
+    if weight == "auto" and problem == "sp":
+        weight = True
+    graph = EdgeList(range(1, n_nodes + 1), from_one(ends, n_nodes), weights)
+    return graph.space(weight, transform, measure, disconnected)
+
+
+def _lists_edges_once(ends: Integers) -> bool:
+    """Whether no edge comes from both ends, as some would in a file that was cut in half."""
+    return len(np.unique(np.sort(ends, axis=1), axis=0)) == len(ends)

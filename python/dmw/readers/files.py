@@ -2,22 +2,31 @@
 
 from __future__ import annotations
 
+import bz2
 import gzip
 import inspect
+import io
 import lzma
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
-from zipfile import BadZipFile
+from typing import IO, Any, AnyStr, NamedTuple, TypeVar
+from zipfile import BadZipFile, ZipFile
 
+from dmw import _core
 from dmw._base.errors import OptionError, fix, prefixed
 
 T = TypeVar("T")
 
-_OPENERS: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open}
+# What the decompressors raise on a bad stream.
+DAMAGE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error, BadZipFile)
+
+_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
+
+# How much is decompressed between two looks at the free memory.
+_CHUNK = 1 << 24
 
 
 def plain_name(path: Path) -> str:
@@ -32,22 +41,72 @@ class File(NamedTuple):
     encoding: str
 
     def text(self) -> str:
-        """The text, with every line ending in a newline character."""
-        with self._open("rt", encoding=self.encoding) as file:
-            text: str = file.read()
-        if "\0" in text:
-            raise OptionError(
-                f"it is binary, or its text is not {self.encoding}", fix(encoding=...)
-            )
-        return text
+        """The text, with every line ending in a newline character.
+
+        A byte that cannot be decoded does no harm in a comment. It becomes U+FFFD, which
+        :func:`require_decoded` refuses in a name.
+        """
+        with self._open_text() as stream:
+            return "".join(map(self._require_text, self._chunks(stream)))
+
+    def start(self, size: int) -> str:
+        """The first ``size`` characters."""
+        with self._open_text() as stream:
+            return stream.read(size)
 
     def data(self) -> bytes:
-        with self._open("rb") as file:
-            data: bytes = file.read()
-        return data
+        with self._open() as stream:
+            return b"".join(self._chunks(stream))
 
-    def _open(self, mode: str, **options: str) -> Any:
-        return _OPENERS.get(self.path.suffix.lower(), open)(self.path, mode, **options)
+    def _open(self) -> IO[bytes]:
+        stream: IO[bytes] = _OPENERS.get(self.path.suffix.lower(), open)(self.path, "rb")
+        return stream
+
+    def _open_text(self) -> IO[str]:
+        return io.TextIOWrapper(self._open(), self.encoding, errors="replace")
+
+    def _chunks(self, stream: IO[AnyStr]) -> Iterator[AnyStr]:
+        if self.path.suffix.lower() not in _OPENERS:
+            yield stream.read()
+            return
+        size = 0
+        while chunk := stream.read(_CHUNK):
+            size += len(chunk)
+            _require_room(size)
+            yield chunk
+
+    def _require_text(self, text: str) -> str:
+        if "\0" not in text:
+            return text
+        cause = f"it is binary, or its text is not {self.encoding}"
+        raise OptionError(cause, fix("if Windows saved it as Unicode text", encoding="utf-16"))
+
+
+def require_decoded(names: Iterable[object]) -> None:
+    """Refuse names that lost a letter in decoding, since two of them could have become one."""
+    texts = [name for name in names if isinstance(name, str)]
+    if "\ufffd" in "".join(texts):
+        damaged = next(text for text in texts if "\ufffd" in text)
+        raise OptionError(
+            f"the name {damaged!r} cannot be decoded",
+            fix("if it is from Windows in a Western language", encoding="cp1252"),
+            "name its encoding",
+        )
+
+
+def require_room_to_unzip(archive: ZipFile, names: Iterable[str]) -> None:
+    """``zipfile`` reads no more than a member's entry announces, so the entries can be trusted."""
+    _require_room(sum(archive.getinfo(name).file_size for name in names))
+
+
+def _require_room(size: int) -> None:
+    # A byte of text takes about four once it is joined and parsed, which is the unit of this call.
+    try:
+        _core.require_room(size, 1)
+    except MemoryError:
+        raise MemoryError(
+            f"it expands to at least {size / 1e9:.2g} GB, too much to read in the free memory"
+        ) from None
 
 
 @contextmanager
@@ -68,10 +127,12 @@ def blaming(file: object) -> Iterator[None]:
     try:
         yield
     except UnicodeError as error:
-        raise OptionError(
-            f"{file}: its text cannot be decoded ({error})", fix(encoding=...)
-        ) from None
-    except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error, BadZipFile) as error:
+        cause = f"{file}: its text cannot be decoded ({error})"
+        raise OptionError(cause, fix(encoding=...)) from None
+    except (*DAMAGE, OSError) as error:
+        # The system's own errors have a number. The one that bz2 raises on a bad stream has none.
+        if isinstance(error, OSError) and error.errno is not None:
+            raise
         raise ValueError(f"{file}: it is truncated or damaged ({error})") from None
     except (ValueError, TypeError, MemoryError) as error:
         raise prefixed(file, error) from None
@@ -85,7 +146,6 @@ def call(reader: Callable[..., T], source: object, options: Mapping[str, Any]) -
     signature = _signature(reader)
     unknown = [option for option in options if option not in signature.kwonlyargs]
     if unknown and not signature.varkw:
-        raise TypeError(
-            f"it takes no option {unknown[0]!r}, only {', '.join(signature.kwonlyargs)}"
-        )
+        known = ", ".join(signature.kwonlyargs)
+        raise TypeError(f"it takes no option {unknown[0]!r}, only {known}")
     return reader(source, **options)

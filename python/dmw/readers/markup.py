@@ -1,74 +1,100 @@
-"""From a graph with named attributes, as GraphML and GML hold, to a space."""
+"""From a graph with named attributes, as GraphML, GEXF and GML hold, to a space."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Any, Literal
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from dmw._base import arrays, checks
-from dmw._base.errors import OptionError, fix
-from dmw.readers.files import File
-from dmw.readers.tables.edges import LENGTH
-from dmw.readers.tables.table import simplify
-from dmw.readers.weights import weighted_graph
-from dmw.spaces import graphs
+from dmw._base import checks
+from dmw._base.arrays import Floats
+from dmw.readers.files import File, parsing_as, require_decoded
+from dmw.readers.weights import EdgeList, Measure, attribute_weights
+from dmw.spaces import edge_lists, graphs
 from dmw.spaces.space import Disconnected, Space
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
+# GraphML and GEXF name their types alike. A value of any other type stays text.
+_TYPES: dict[str, Callable[[str], object]] = {
+    "int": int,
+    "integer": int,
+    "long": int,
+    "float": float,
+    "double": float,
+    "boolean": lambda text: text.strip().lower() in ("true", "1"),
+}
+
+
+class Markup(NamedTuple):
+    """The attributes of each node by its id, and each edge's two ids and attributes."""
+
+    nodes: dict[Hashable, dict[str, Any]]
+    edges: list[tuple[Hashable, Hashable, dict[str, Any]]]
 
 
 def read_markup(
-    parse: Callable[[File], Any],
+    parse: Callable[[File], Markup],
     file: File,
     *,
     weight: str | Literal[True] | None = "auto",
     transform: str | None = None,
     labels: str | None = None,
     attributes: str | Sequence[str] | None = None,
-    measure: ArrayLike | str | None = None,
+    measure: Measure = None,
     disconnected: Disconnected = "far",
 ) -> Space:
     """Nodes are the ids. ``attributes`` names one or several node attributes."""
-    graph = parse(file)
-    records = [data for *_, data in graph.edges(data=True)]
-    for kind, items in ("edge", records), ("node", graph.nodes.values()):
-        for data in items:
-            data |= graph.graph.get(f"{kind}_default", {}) | data
-    parts = graphs.networkx_parts(graph)
+    markup = parse(file)
+    ends = [end for edge in markup.edges for end in edge[:2]]
+    nodes = tuple(dict.fromkeys([*markup.nodes, *ends]))
+    edges = edge_lists.positions_among(nodes, ends, len(ends)).reshape(-1, 2)
+    weights = attribute_weights([edge[2] for edge in markup.edges], edges, weight, transform)
 
-    values = None
-    if weight is not None and len(parts.edges):
-        if weight is True or weight == "auto":
-            name = _weight_attribute(records)
-            weight = True if name and LENGTH.fullmatch(simplify(name)) and not transform else weight
-        else:
-            name, weight = weight, True
-        values = parts.edge_values(name) if name else None
-        if values is None and weight is True:
-            raise ValueError(f"the edges have no attribute {name or 'weight'!r}")
-    weights = None if values is None else _reals("the edges' weights", values)
+    def node_values(name: str) -> list[Any]:
+        return [markup.nodes.get(node, {}).get(name) for node in nodes]
 
+    parts = graphs.GraphParts(nodes, edges, lambda _: None, node_values)
+    found = parts.feature("labels", labels)
+    require_decoded([*nodes, *(found if isinstance(labels, str) else ())])
     names = [attributes] if isinstance(attributes, str) else attributes or ()
     columns = [_reals(name, parts.feature("attributes", name)) for name in names]
-    features = parts.feature("labels", labels), np.column_stack(columns) if columns else None
-    weight = weight if len(parts.edges) else None
-    return weighted_graph(
-        parts.nodes, parts.edges, weights, weight, transform, measure, disconnected, *features
+    return EdgeList(nodes, edges, weights).space(
+        None if weights is None else True,
+        transform,
+        measure,
+        disconnected,
+        found,
+        np.column_stack(columns) if columns else None,
     )
 
 
-def _weight_attribute(records: list[dict[str, Any]]) -> str | None:
-    """The edge attribute that is a length, or else one that is a weight."""
-    names = {simplify(name): name for name in set().union(*records)}
-    # Many published GML files call the weight "value".
-    return next((names[n] for n in ("length", "distance", "weight", "value") if n in names), None)
-
-
-def _reals(name: str, values: Any) -> arrays.Floats:
-    """Some writers store every attribute as a string."""
-    if any(value is None for value in values):
-        raise OptionError(
-            f"{name} are given for only some of them", fix("to count hops", weight=None)
-        )
+def _reals(name: str, values: list[Any]) -> Floats:
+    """Some writers store every attribute as text."""
     return checks.finite(name, checks.floats(name, np.array(values, object), 1, 2))
+
+
+def parse_xml(file: File, format: str) -> tuple[Element, Element, str]:
+    """The root of a document, its one graph, and the prefix that its namespace gives every tag."""
+    from xml.etree import ElementTree
+
+    data = file.data()
+    with parsing_as(format):
+        root = ElementTree.fromstring(data)
+    prefix = "".join(root.tag.rpartition("}")[:2])
+    found = root.findall(f"{prefix}graph")
+    if len(found) > 1:
+        raise ValueError("it holds several graphs; save each in a file of its own")
+    if not found or root.tag != prefix + format.lower():
+        raise ValueError(f"it is XML, but holds no graph in {format}")
+    return root, found[0], prefix
+
+
+def typed(text: str, kind: str | None) -> object:
+    """A value in its declared type. One that does not fit stays text, since it may not be used."""
+    with suppress(ValueError):
+        return _TYPES.get(kind or "", str)(text)
+    return text

@@ -3,43 +3,44 @@
 from __future__ import annotations
 
 import re
-from itertools import islice
 
 import numpy as np
 
-from dmw._base.arrays import Floats
 from dmw.readers.files import File
-from dmw.readers.meshes import vertex_rows
-from dmw.readers.text import Lists, lines
+from dmw.readers.meshes import Mesh, vertex_rows
+from dmw.readers.text import Dialect, Lists, first_rows, is_count, is_whole
 from dmw.spaces.shapes import Polygons
 
-_OFF_KEYWORD = re.compile(r"\s*(ST)?C?N?OFF", re.IGNORECASE)
+_KEYWORD = re.compile(r"^(ST)?C?N?OFF", re.IGNORECASE)
 
 
-def parse_off(file: File) -> tuple[Floats, Polygons]:
+def parse_off(file: File) -> Mesh:
     """The counts may share the keyword's line, as in ModelNet, and the keyword may be missing."""
     text = file.text()
-    for line in islice(lines(text, "#"), 2):
-        if counts := _OFF_KEYWORD.sub("", line.text).partition("#")[0].split():
-            break
-    else:
-        raise ValueError("it has no counts of vertices and faces")
-    if len(counts) not in (2, 3) or not "".join(counts).isdecimal():
+    for line, fields, _ in first_rows(text, Dialect(comments="#", has_remarks=True), 2):
+        if counts := _KEYWORD.sub("", " ".join(fields)).split():
+            return _parse_rows(text, line, counts)
+    raise ValueError("it has no counts of vertices and faces")
+
+
+def _parse_rows(text: str, line: int, counts: list[str]) -> Mesh:
+    if len(counts) not in (2, 3) or not all(map(is_count, counts)):
         raise ValueError(
-            f"line {line.number} is {line.text[:40]!r}, not the counts of vertices and faces"
+            f"line {line} has {' '.join(counts)[:40]!r}, not the counts of vertices and faces; "
+            "only OFF as text in three dimensions can be read"
         )
     n_vertices, n_faces = int(counts[0]), int(counts[1])
-    rows = Lists.parse(text[line.offset + len(line.text) :], line.number, "#")
+    rows = Lists.parse(text, line + 1, "#")
     rows = rows.select(rows.sizes > 0)
     if len(rows.sizes) != n_vertices + n_faces:
         raise ValueError(
-            f"line {line.number} announces {n_vertices} vertices and {n_faces} faces, "
+            f"line {line} announces {n_vertices} vertices and {n_faces} faces, "
             f"but {len(rows.sizes)} rows follow"
         )
     faces = rows.select(slice(n_vertices, None))
     claims = faces.numbers[faces.starts]
-    is_whole = (claims >= 1) & (claims < faces.sizes) & (claims % 1 == 0)
-    faces.require(is_whole, "a face gives its number of corners, and then that many")
+    is_complete = (claims >= 1) & (claims < faces.sizes) & is_whole(claims)
+    faces.require(is_complete, "a face gives its number of corners, and then that many")
     sizes = claims.astype(np.int64)
     corners = faces.positions(faces.runs(1, sizes), sizes, range(n_vertices))
-    return vertex_rows(rows.select(slice(n_vertices))), Polygons(corners, sizes)
+    return Mesh(vertex_rows(rows.select(slice(n_vertices))), Polygons(corners, sizes))

@@ -2,65 +2,66 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 from dmw import _core
 from dmw._base import checks
-from dmw._base.arrays import Floats, Indices
+from dmw._base.arrays import Floats, Indices, Integers
 from dmw._base.errors import OptionError, fix
 from dmw.readers.files import File
-from dmw.readers.tables.table import Table
+from dmw.readers.tables.delimited import TextTable
+from dmw.readers.weights import Measure
 from dmw.spaces import shapes
 from dmw.spaces.space import Disconnected, Space, from_skeleton
+
+# The id, the type, the coordinates and the parent. Some writers add columns after these.
+_KINDS = {0: "i", 1: "i", 2: "r", 3: "r", 4: "r", 6: "i"}
+
+_FOR_SEVERAL_TREES = (
+    fix("to keep the largest tree", disconnected="largest"),
+    fix("to keep all", disconnected="far"),
+)
 
 
 def read_swc(
     file: File,
     *,
     metric: Literal["euclidean", "geodesic"] = "euclidean",
-    measure: ArrayLike | str | None = "length",
+    measure: Measure = "length",
     disconnected: Disconnected | None = None,
     separator: str | None = None,
     decimal: str | None = None,
 ) -> Space:
     """Nodes are the ids and labels are the types. ``"length"`` gives a node half its segments."""
     checks.choice("metric", metric, "euclidean", "geodesic")
-    table = Table(file.text(), separator, decimal)
+    table = TextTable(file.path, file.text(), separator, decimal, has_remarks=True)
     if table.width < 7:
         raise ValueError(
             f"its rows have {table.width} fields, not id, type, x, y, z, radius and parent"
         )
-    integers, points, _ = table.columns("iirrr-i".ljust(table.width, "-"), table.header_rows())
+    integers, points, _ = table.columns(_KINDS)
     ids, types, parents = integers.T
-    edges = _segments(ids, parents)
+    edges = _segments(ids, parents, allows_orphans=disconnected is not None)
     lengths = shapes.edge_lengths(points, edges)
-    cable = np.bincount(edges.ravel(), np.repeat(lengths, 2), len(ids))
+    cable = np.bincount(edges.ravel(), np.repeat(lengths, 2), len(ids)).astype(float, copy=False)
     if isinstance(measure, str):
         checks.choice("measure", measure, "length")
         if not cable.any() and np.ptp(points, axis=0).any():
-            raise OptionError(
-                "its segments have no length", fix("to weigh nodes equally", measure=None)
-            )
+            equally = fix("to weigh nodes equally", measure=None)
+            raise OptionError("its segments have no length", equally)
         measure = cable if cable.any() else None
 
-    if metric == "geodesic" and disconnected is None:
-        _require_one_tree(edges, cable if cable.any() else np.ones(len(ids)))
-    return from_skeleton(
-        ids.copy(),
-        points,
-        edges,
-        metric,
-        measure,
-        "far" if disconnected is None else disconnected,
-        types,
-    )
+    if disconnected is None:
+        if metric == "geodesic":
+            _require_one_tree(edges, cable if cable.any() else np.ones(len(ids)))
+        disconnected = "far"
+    return from_skeleton(ids.copy(), points, edges, metric, measure, disconnected, types)
 
 
-def _segments(ids: NDArray[np.int64], parents: NDArray[np.int64]) -> Indices:
-    """The positions of each child and its parent."""
+def _segments(ids: Integers, parents: Integers, allows_orphans: bool) -> Indices:
+    """The positions of each child and its parent. An orphan is the root of a tree of its own."""
     order = np.argsort(ids, kind="stable")
     ranked = ids[order]
     if len(repeated := ranked[1:][ranked[1:] == ranked[:-1]]):
@@ -68,22 +69,25 @@ def _segments(ids: NDArray[np.int64], parents: NDArray[np.int64]) -> Indices:
     # Some writers give a root the parent 0 when the ids start at 1.
     children = np.flatnonzero(parents >= (0 if ranked[0] <= 0 else 1))
     found = order[np.searchsorted(ranked, parents[children]).clip(max=len(ids) - 1)]
-    if len(orphans := children[ids[found] != parents[children]]):
-        orphan = orphans[0]
-        raise ValueError(f"node {ids[orphan]} has the parent {parents[orphan]}, which has no row")
-    return np.column_stack([children, found]).astype(np.uint32)
+    edges = np.column_stack([children, found]).astype(np.uint32)
+    is_orphan = ids[found] != parents[children]
+    if not is_orphan.any():
+        return edges
+    if not allows_orphans:
+        orphan = children[is_orphan.argmax()]
+        cause = f"node {ids[orphan]} has the parent {parents[orphan]}, which has no row"
+        raise OptionError(cause, *_FOR_SEVERAL_TREES)
+    return edges.compress(~is_orphan, axis=0)
 
 
-def _require_one_tree(edges: Indices, masses: Floats | NDArray[Any]) -> None:
+def _require_one_tree(edges: Indices, masses: Floats) -> None:
     trees = _core.Graph(len(masses), edges, None).component_labels()
     shares = np.sort(np.bincount(trees, masses) / masses.sum())[::-1]
     if len(shares) > 1:
-        listed = ", ".join(f"{share:.1%}" for share in shares[:10]) + (
-            ", ..." if len(shares) > 10 else ""
-        )
+        listed = [f"{share:.1%}" for share in shares[:10]] + (["..."] if len(shares) > 10 else [])
         raise OptionError(
-            f"it holds {len(shares)} trees, with {listed} of the length, and no path joins them",
-            fix(disconnected="largest"),
-            fix(disconnected="far"),
-            fix(metric="euclidean"),
+            f"it holds {len(shares)} trees, with {', '.join(listed)} of the length, and no path "
+            "joins them",
+            *_FOR_SEVERAL_TREES,
+            fix("to measure straight lines", metric="euclidean"),
         )

@@ -1,9 +1,11 @@
-"""Lines of text, and the core's two parsers for them."""
+"""Rows, columns and lists of numbers, all by the core's one grammar. Lines count from 1."""
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -11,64 +13,114 @@ from numpy.typing import NDArray
 
 from dmw import _core
 from dmw._base import arrays
-from dmw._base.arrays import Floats, Indices
+from dmw._base.arrays import Floats, Indices, Integers
 
 
 class Dialect(NamedTuple):
-    """How a table is written. A ``separator`` of None is any run of spaces and tabs."""
+    """How a table is written.
+
+    A ``separator`` of None is any run of spaces and tabs. With ``has_remarks``, any ``#`` starts a
+    comment; without, it may be part of a name.
+    """
 
     separator: str | None = None
     decimal: str = "."
     comments: str = "#%"
+    has_remarks: bool = False
 
 
-class Line(NamedTuple):
-    """A line that is neither blank nor a comment, and where it starts."""
+class Row(NamedTuple):
+    """The fields of a line, without the empty cells at its end; and how many cells it has."""
 
-    number: int
-    offset: int
-    text: str
+    line: int
+    fields: list[str]
+    n_cells: int
+
+    def __str__(self) -> str:
+        return f"line {self.line} ({', '.join(self.fields):.60})"
 
 
 class Columns(NamedTuple):
     """Parsed fields by type. Among the integers, names are positions in the sorted ``names``."""
 
-    integers: NDArray[np.int64]
+    integers: Integers
     reals: Floats
     names: list[str]
 
 
-def lines(text: str, comments: str) -> Iterator[Line]:
-    """The lines with content, read lazily."""
-    for number, match in enumerate(re.finditer(r"^.*", text, re.MULTILINE), 1):
-        if match[0].strip(' \t,;|"') and _core.split_line(match[0], Dialect(comments=comments)):
-            yield Line(number, match.start(), match[0])
+def is_number(field: str) -> bool:
+    """Whether a field is a finite number, under either decimal mark."""
+    value = _core.number(field)
+    return value is not None and math.isfinite(value)
 
 
-def parse(text: str, first_line: int, dialect: Dialect, kinds: str) -> Columns:
-    """``kinds`` has a letter a field: i (integer), d (id), r (real), n (name) or - (skipped)."""
-    integers, reals, names = _core.parse_table(text, first_line, dialect, kinds)
-    n_reals = kinds.count("r")
+def is_word(field: str) -> bool:
+    """Whether a field is neither a number nor a mark such as ``NA`` for a missing one."""
+    return _core.number(field) is None
+
+
+def is_count(field: str) -> bool:
+    """Whether a field is plain digits, and few enough for a 64-bit integer."""
+    return field.isascii() and field.isdigit() and len(field) < 19
+
+
+def first_lines(text: str, count: int) -> list[str]:
+    """Some lines as they are, without splitting the whole text."""
+    return [match[0] for match in islice(re.finditer(r"(?m)^.*", text), count)]
+
+
+def first_rows(text: str, dialect: Dialect, count: int, first_line: int = 1) -> list[Row]:
+    """Some rows that are neither blank nor comments."""
+    rows = []
+    for line, fields in _core.split_rows(text, first_line, dialect, count):
+        n_cells = len(fields)
+        while not fields[-1]:
+            fields.pop()
+        rows.append(Row(line, fields, n_cells))
+    return rows
+
+
+def parse(
+    text: str, first_line: int, dialect: Dialect, kinds: str, *, is_ragged: bool = False
+) -> Columns:
+    """All rows from one line on.
+
+    ``kinds`` has a letter a field: i (integer), d (id), r (finite real), o (optional real, NaN
+    where it is missing), n (name) or - (skipped). If ``is_ragged``, rows may have more fields, or
+    lack some that are optional.
+    """
+    n_rows, integers, reals, names = _core.parse_table(text, first_line, dialect, kinds, is_ragged)
+    n_reals = kinds.count("r") + kinds.count("o")
     n_integers = len(kinds) - n_reals - kinds.count("-")
-    rows = len(reals) // n_reals if n_reals else len(integers) // n_integers
-    return Columns(integers.reshape(rows, n_integers), reals.reshape(rows, n_reals), names)
+    return Columns(integers.reshape(n_rows, n_integers), reals.reshape(n_rows, n_reals), names)
 
 
 class Lists(NamedTuple):
-    """Lines of numbers. The other arrays have an entry for each line that was read."""
+    """Lines of numbers, where a missing one is NaN. The other arrays have an entry a line."""
 
     numbers: Floats
-    sizes: NDArray[np.int64]
-    starts: NDArray[np.int64]
-    lines: NDArray[np.int64]
+    sizes: Integers
+    starts: Integers
+    lines: Integers
 
     @classmethod
-    def parse(cls, text: str, first_line: int, comments: str, keyword: str | None = None) -> Lists:
-        """Blank lines are read, unless there is a ``keyword`` that lines must start with."""
-        numbers, counts = _core.parse_lists(text, first_line, Dialect(comments=comments), keyword)
-        lines = np.flatnonzero(counts >= 0)
-        sizes = counts[lines]
-        return cls(numbers, sizes, np.cumsum(sizes) - sizes, lines + first_line)
+    def parse(cls, text: str, first_line: int, comments: str) -> Lists:
+        """Every line from one on that is not a comment, blank ones too."""
+        return cls._parse(text, first_line, comments, ())[0]
+
+    @classmethod
+    def by_keyword(cls, text: str, keywords: Sequence[str]) -> list[Lists]:
+        """For each keyword, the lines that start with it. A field ends at its first slash."""
+        lists, found = cls._parse(text, 1, "#", keywords)
+        return [lists.select(found == index) for index in range(len(keywords))]
+
+    @classmethod
+    def _parse(
+        cls, text: str, first_line: int, comments: str, keywords: Sequence[str]
+    ) -> tuple[Lists, Integers]:
+        dialect = Dialect(comments=comments, has_remarks=True)
+        numbers, (sizes, lines, found) = _core.parse_lists(text, first_line, dialect, keywords)
+        return cls(numbers, sizes, np.cumsum(sizes) - sizes, lines), found
 
     def select(self, index: slice | NDArray[np.bool_]) -> Lists:
         return Lists(self.numbers, self.sizes[index], self.starts[index], self.lines[index])
@@ -78,18 +130,24 @@ class Lists(NamedTuple):
         if not is_good.all():
             raise ValueError(f"line {self.lines[is_good.argmin()]}: {rule}")
 
-    def runs(self, skip: int, counts: NDArray[np.int64]) -> Floats:
+    def runs(self, skip: int, counts: Integers) -> Floats:
         """``counts`` numbers from each line, after its first ``skip``."""
         return self.numbers[arrays.ragged_positions(self.starts + skip, counts)]
 
-    def positions(self, values: Floats, counts: NDArray[np.int64], numbering: range) -> Indices:
+    def positions(self, values: Floats, counts: Integers, numbering: range) -> Indices:
         """Node numbers, of which each line gave ``counts``, as positions from 0."""
-        is_bad = (values < numbering.start) | (values >= numbering.stop) | (values % 1 != 0)
-        if is_bad.any():
-            bad = is_bad.argmax()
+        is_good = (values >= numbering.start) & (values < numbering.stop) & is_whole(values)
+        if not is_good.all():
+            bad = is_good.argmin()
             line = self.lines[np.searchsorted(np.cumsum(counts), bad, "right")]
             raise ValueError(
                 f"line {line} refers to {values[bad]:.15g}, but the numbers run from "
                 f"{numbering.start} to {numbering.stop - 1}"
             )
         return (values - numbering.start).astype(np.uint32)
+
+
+def is_whole(values: Floats) -> NDArray[np.bool_]:
+    """Which values have no fraction. NaN has one, and infinity has none."""
+    found: NDArray[np.bool_] = values == np.floor(values)
+    return found

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import pairwise
@@ -15,9 +15,12 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from dmw.readers.files import blaming
+from dmw._base import checks
+from dmw._base.errors import OptionError, fix, prefixed
+from dmw.readers.files import DAMAGE, blaming, require_room_to_unzip
+from dmw.readers.missing import report
 from dmw.readers.numbering import from_one
-from dmw.readers.tables.table import Table
+from dmw.readers.tables.delimited import TextTable
 from dmw.spaces.space import Disconnected, Space, from_indexed_edges
 
 _File: TypeAlias = Path | zipfile.Path
@@ -35,11 +38,14 @@ class Dataset:
         The graphs, counting hops, with their nodes' labels and attributes.
     targets
         Each graph's class, or else its regression targets, or else ``None``.
+    numbers
+        Each graph's number in the files, from 1. A graph with no nodes is left out, with a warning.
     """
 
     name: str
     spaces: list[Space]
     targets: NDArray[Any] | None
+    numbers: Sequence[int] = ()
 
     def __len__(self) -> int:
         return len(self.spaces)
@@ -53,11 +59,14 @@ def read_tu(
     *,
     measure: Literal["degree"] | None = None,
     disconnected: Disconnected = "far",
+    labels: bool = True,
+    attributes: bool = True,
     encoding: str = "utf-8-sig",
 ) -> Dataset:
     """Read a TUDataset (Morris et al. 2020) from its folder or its zip file.
 
-    ``measure`` and ``disconnected`` apply to every graph, as in :class:`Space`.
+    ``measure`` and ``disconnected`` apply to every graph, as in :class:`Space`. With
+    ``labels=False`` or ``attributes=False``, the nodes' labels or attributes are not read.
 
     Returns
     -------
@@ -67,31 +76,54 @@ def read_tu(
     path = Path(path)
     with blaming(path), ExitStack() as stack:
         root = path if path.is_dir() else zipfile.Path(stack.enter_context(zipfile.ZipFile(path)))
-        files = _Files(root, encoding)
+        files = _Files(root, checks.encoding(encoding))
         owners = files.table("graph_indicator", "i", width=1)
         arcs = files.table("A", "i", width=2)
         if owners is None or arcs is None:
             raise ValueError(f"it has no {files.name}_graph_indicator.txt")
-        graph_ids, graph_of = np.unique(owners, return_inverse=True)
-        labels = files.table("node_labels", "i", rows=len(owners))
-        attributes = files.table("node_attributes", "r", rows=len(owners))
-        targets = files.table("graph_labels", "i", rows=len(graph_ids))
-        if targets is None:
-            targets = files.table("graph_attributes", "r", rows=len(graph_ids))
-        if labels is not None and labels.ndim == 2:
-            labels = np.array([",".join(map(str, row)) for row in labels.tolist()])
+        numbers, graph_of = np.unique(owners, return_inverse=True)
+        features = [
+            files.features(option, kind, len(owners)) if is_wanted else None
+            for option, kind, is_wanted in (
+                ("labels", "i", labels),
+                ("attributes", "r", attributes),
+            )
+        ]
+        if features[0] is not None and features[0].ndim == 2:
+            features[0] = np.array([",".join(map(str, row)) for row in features[0].tolist()])
+        targets = _targets(files, numbers, path)
 
         spaces = []
         for index, (members, edges) in enumerate(_split(graph_of, from_one(arcs, len(owners)))):
-            features = [None if table is None else table[members] for table in (labels, attributes)]
+            own = [None if table is None else table[members] for table in features]
             try:
                 nodes = range(len(members))
-                spaces.append(
-                    from_indexed_edges(nodes, edges, None, measure, disconnected, *features)
-                )
+                spaces.append(from_indexed_edges(nodes, edges, None, measure, disconnected, *own))
             except ValueError as error:
-                raise ValueError(f"spaces[{index}]: {error}") from None
-    return Dataset(files.name, spaces, targets)
+                raise prefixed(f"spaces[{index}]", error) from None
+    return Dataset(files.name, spaces, targets, numbers.tolist())
+
+
+def is_tu(path: Path) -> bool:
+    """Whether a path is of the sort that holds a data set."""
+    return path.is_dir() or path.suffix.lower() == ".zip"
+
+
+def _targets(files: _Files, numbers: NDArray[Any], source: Path) -> NDArray[Any] | None:
+    """The rows of the graphs that have nodes. The others have a row too, and are reported."""
+    targets = files.table("graph_labels", "i")
+    if targets is None:
+        targets = files.table("graph_attributes", "r")
+    if targets is not None and len(targets) == len(numbers):
+        return targets
+    count = numbers[-1] if targets is None else len(targets)
+    if numbers[0] >= 1 and numbers[-1] <= count <= 2 * len(numbers):
+        if empty := np.setdiff1d(np.arange(1, count + 1), numbers).tolist():
+            report(source, f"{len(empty)} of {count} graphs, which have no nodes", empty)
+        return None if targets is None else targets[numbers - 1]
+    if targets is None:
+        return None
+    raise ValueError(f"it has {count} targets, but the graph indicator calls for {len(numbers)}")
 
 
 def fetch_tu(
@@ -101,6 +133,8 @@ def fetch_tu(
     url: str = "https://www.chrsmrrs.com/graphkerneldatasets",
     measure: Literal["degree"] | None = None,
     disconnected: Disconnected = "far",
+    labels: bool = True,
+    attributes: bool = True,
 ) -> Dataset:
     """Download a TUDataset, unless it is cached, and read it as :func:`read_tu` does.
 
@@ -129,18 +163,39 @@ def fetch_tu(
     def download_checked(source: str, draft: str, store: object) -> None:
         # What fails here is never cached.
         download(source, draft, store)
-        if not zipfile.is_zipfile(draft):
-            raise OSError(f"{source} did not answer with a zip file")
+        if not _is_intact(Path(draft)):
+            raise OSError(f"{source} did not answer with an intact zip file of a data set")
+
+    def fetch() -> Dataset:
+        try:
+            store = pooch.create(folder, url, registry={file: None})
+            path = store.fetch(file, downloader=download_checked)
+        except OSError as error:
+            raise OSError(
+                f"cannot fetch {name} ({error}); check the name, or put {file} in {folder}"
+            ) from None
+        return read_tu(
+            path, measure=measure, disconnected=disconnected, labels=labels, attributes=attributes
+        )
 
     try:
-        path = pooch.create(folder, url, registry={file: None}).fetch(
-            file, downloader=download_checked
-        )
-    except OSError as error:
-        raise OSError(
-            f"cannot fetch {name} ({error}); check the name, or put {file} in {folder}"
-        ) from None
-    return read_tu(path, measure=measure, disconnected=disconnected)
+        return fetch()
+    except ValueError:
+        if _is_intact(folder / file):
+            raise
+    (folder / file).unlink()  # It was damaged in the cache.
+    return fetch()
+
+
+def _is_intact(path: Path) -> bool:
+    """Whether a file is a zip with a table of edges, and every member has its checksum."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            require_room_to_unzip(archive, archive.namelist())
+            has_edges = any(name.lower().endswith("_a.txt") for name in archive.namelist())
+            return has_edges and archive.testzip() is None
+    except (*DAMAGE, OSError, ValueError):
+        return False
 
 
 class _Files:
@@ -156,25 +211,37 @@ class _Files:
         self.name = edge_files[0].name[: -len("_a.txt")]
         self._files = {file.name.lower(): file for file in found}
 
-    def table(
-        self, part: str, kind: str, width: int | None = None, rows: int | None = None
-    ) -> NDArray[Any] | None:
+    def table(self, part: str, kind: str, width: int | None = None) -> NDArray[Any] | None:
         """The numbers in one file, if it exists. A single column comes back 1-D."""
         file = self._files.get(f"{self.name}_{part}.txt".lower())
         if file is None:
             return None
         with blaming(file.name):
-            text = file.read_text(encoding=self._encoding)
+            if isinstance(file, zipfile.Path):
+                require_room_to_unzip(file.root, [file.at])
+            text = file.read_text(encoding=self._encoding, errors="replace")
             if part == "A" and not text.strip():
                 return np.zeros((0, 2), np.int64)
-            table = Table(text)
-            columns = table.columns(kind * (width or table.width), table.header_rows())
-            values = columns.integers if kind == "i" else columns.reals
-            if rows is not None and len(values) != rows:
-                raise ValueError(
-                    f"it has {len(values)} rows, but the graph indicator calls for {rows}"
-                )
+            table = TextTable(Path(file.name), text)
+            if width not in (None, table.width):
+                raise ValueError(f"its rows have {table.width} fields, and not {width}")
+            columns = table.columns(dict.fromkeys(range(table.width), kind))
+        values = columns.integers if kind == "i" else columns.reals
         return values[:, 0] if values.shape[1] == 1 else values
+
+    def features(self, option: str, kind: str, n_nodes: int) -> NDArray[Any] | None:
+        """The nodes' labels or attributes, which the graphs can do without."""
+        try:
+            values = self.table(f"node_{option}", kind)
+            if values is not None and len(values) != n_nodes:
+                raise ValueError(
+                    f"{self.name}_node_{option}.txt: it has {len(values)} rows, but the graph "
+                    f"indicator calls for {n_nodes}"
+                )
+        except ValueError as error:
+            cause = error.cause if isinstance(error, OptionError) else str(error)
+            raise OptionError(cause, fix("to leave them out", **{option: False})) from None
+        return values
 
 
 def _walk(folder: _File, depth: int) -> Iterator[_File]:

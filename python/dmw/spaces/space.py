@@ -216,11 +216,12 @@ class Space:
         ----------
         matrix
             A symmetric matrix, or one triangle of it; the diagonal is ignored. Strengths may also
-            be a sparse matrix, or a graph's ``"weight"``; parallel edges keep the strongest.
+            be a sparse matrix, or a graph's ``"weight"``; parallel edges keep the strongest,
+            and the repeated entries of a sparse matrix add up.
         transform
             ``"correlation"`` makes r the distance sqrt(2(1 - r)). ``"inverse"`` makes a strength w
             an edge of length 1/w, and ``"neglog"`` one of length -log(w), for w up to 1. Distances
-            are then shortest paths, and 0 means no edge.
+            are then shortest paths, and 0 means no edge. ``"fisher_z"`` is for z = arctanh(r).
 
         Examples
         --------
@@ -228,10 +229,11 @@ class Space:
         >>> Space.from_similarities(strengths, transform="inverse").distance_matrix()[0]
         array([0.  , 0.25, 1.25])
         """
-        checks.choice("transform", transform, "correlation", "inverse", "neglog")
-        if transform == "correlation":
+        checks.choice("transform", transform, *similarities.TRANSFORMS)
+        if transform in ("correlation", "fisher_z"):
             options: Any = {"measure": measure, "labels": labels, "attributes": attributes}
-            return cls.from_distances(similarities.correlation_distances(matrix), **options)
+            distances = similarities.correlation_distances(matrix, transform == "fisher_z")
+            return cls.from_distances(distances, **options)
         parts, strengths = similarities.take_apart(matrix)
         edges, lengths = similarities.as_lengths(parts.nodes, parts.edges, strengths, transform)
         found = parts.feature("labels", labels), parts.feature("attributes", attributes)

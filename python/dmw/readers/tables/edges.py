@@ -1,226 +1,238 @@
-"""Edge lists: SNAP, KONECT, CSV and TSV."""
+"""Tables with an edge in each row."""
 
 from __future__ import annotations
 
+import ast
 import re
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-from dmw._base.errors import OptionError, fix
-from dmw.readers.tables.table import (
-    Table,
-    is_index,
-    is_number,
-    numbers_among,
-    position,
-    simplify,
-)
-from dmw.readers.text import Columns
-from dmw.readers.weights import require_equal, weighted_graph
+from dmw import _core
+from dmw._base.arrays import Indices
+from dmw._base.errors import Fix, OptionError, fix
+from dmw.readers.files import require_decoded
+from dmw.readers.tables import doubts, titles
+from dmw.readers.tables.delimited import TextTable
+from dmw.readers.tables.dialect import holds_attributes
+from dmw.readers.tables.konect import parse_konect
+from dmw.readers.tables.matrices import looks_like_a_matrix
+from dmw.readers.tables.table import Table
+from dmw.readers.text import Columns, is_number, is_word
+from dmw.readers.weights import COUNT_HOPS, EdgeList, Measure, attribute_weights, require_equal
 from dmw.spaces import edge_lists
 from dmw.spaces.space import Disconnected, Space
 
-_ENDS = (
-    re.compile(r"(source|src|from|start|tail)(node)?(id)?|(node|vertex|id)[1a]|u"),
-    re.compile(r"(target|dst|dest|destination|to|end|head)(node)?(id)?|(node|vertex|id)[2b]|v"),
-)
-_NO_VALUE = ("na", "n/a", "nan", "inf", "null", "none")
-LENGTH = re.compile(r"length|distance")
+SUFFIXES = (".edges", ".edgelist", ".el", ".cedge", ".ncol")
+
+WeightColumn: TypeAlias = int | str | Literal[True] | None
+
+_NUMBER_WITH_UNIT = re.compile(r"[$€£]? ?[-+]?\d[\d.,' ]*[a-zA-Zµ%$€£]{0,3}")
 
 
 def read_edges(
     table: Table,
     *,
     columns: Sequence[int | str] | None = None,
-    weight: int | str | Literal[True] | None = "auto",
+    weight: WeightColumn = "auto",
     transform: str | None = None,
-    header: bool | None = None,
-    measure: ArrayLike | str | None = None,
+    measure: Measure = None,
     disconnected: Disconnected = "far",
 ) -> Space:
-    """One edge a row. Nodes are integers if all their names are, and strings otherwise."""
-    if columns is not None and not (isinstance(columns, list | tuple) and len(columns) == 2):
-        raise ValueError(f"columns is {columns!r}; it must be a pair of positions or titles")
+    """Nodes are integers if all their names are, and strings otherwise."""
+    graph = find_edges(table, columns, weight, transform)
+    return graph.space(None if graph.weights is None else True, transform, measure, disconnected)
+
+
+def find_edges(
+    table: Table, columns: Sequence[int | str] | None, weight: WeightColumn, transform: str | None
+) -> EdgeList:
+    """The graph, with the weights that the options select."""
     if weight is False:
-        raise OptionError("weight is False", fix("to count hops", weight=None))
-    weight = True if transform and weight == "auto" else weight
+        raise OptionError("weight is False", COUNT_HOPS)
+    if transform is not None and weight == "auto":
+        weight = True
     if table.width < 2:
-        raise OptionError(
-            f"line {table.line_number(0)} has one field, but an edge needs two", fix(separator=...)
-        )
-    is_named = any(
-        isinstance(column, str) and column != "auto" for column in (*(columns or ()), weight)
-    )
-    skip = _count_header_rows(table, is_named) if header is None else int(header)
-    titles = table.titles_above(skip)
+        raise ValueError("its rows have one field, but an edge needs two")
+    if isinstance(table, TextTable) and (banner := table.banner()):
+        return _with_konect_weights(parse_konect(table, banner), weight)
 
-    given = _given_ends(table, titles, columns)
-    others = [column for column in range(table.width) if not is_index(titles, column)]
-    if not given and len(others) > 3 and not is_konect(table):
-        raise OptionError(
-            f"it has {table.width} columns", fix("to say which two hold the nodes", columns=...)
-        )
-    ends = given or (others[:2] if len(others) >= 2 else [0, 1])
-    others = [column for column in others if column not in ends]
-    length = _length_column(table, weight, titles, ends, others)
-    found = _parse(table, skip, ends, {} if length is None else {length: "r"})
+    ends = _given_ends(table, columns)
+    are_ends_guessed = not ends
+    ends = ends or _first_two_columns(table)
+    others = [column for column in table.unindexed_columns() if column not in ends]
+    has_attributes = has_attribute_column(table) and table.width - 1 in others
+    # Beside attributes, a name is one of theirs and not a column's.
+    is_by_attribute = has_attributes and (weight is True or isinstance(weight, str))
+    length = None if is_by_attribute else _length_column(table, weight, ends, others)
 
+    found = _parse(table, ends, length, has_attributes)
     if found.names:
-        _refuse_lost_rows(table, skip)
-        if others and not given and length is None:
-            _refuse_third_column_of_nodes(table, skip, found, others)
-    if header is None and (found.names or table.starts_with_column_numbers()):
-        _refuse_doubtful_header(table, skip, found, ends)
-    if weight == "auto" and length is None:
+        nodes, edges = tuple(found.names), found.integers.astype(np.uint32)
+        graph = EdgeList(nodes, edges)
+    else:
+        graph = EdgeList(*edge_lists.index_edges(found.integers, None))
+    if isinstance(table, TextTable):
+        doubts.refuse_rows_in_doubt(table, graph, ends)
+        if are_ends_guessed and others and not has_attributes:
+            doubts.refuse_columns_in_doubt(table, graph, ends, others[0])
+    if length is not None:
+        return graph._replace(weights=found.reals[:, 0])
+    if is_by_attribute:
+        weights = attribute_weights(_attributes(table), graph.edges, weight, transform)
+        graph = graph._replace(weights=weights)
+    if weight == "auto" and graph.weights is None:
         for column in others:
-            _require_constant(table, skip, column, found.integers[:, 0] != found.integers[:, 1])
-
-    nodes, edges = (
-        (tuple(found.names), found.integers)
-        if found.names
-        else edge_lists.index_edges(found.integers, None)
-    )
-    weights, choice = (None, None) if length is None else (found.reals[:, 0], True)
-    return weighted_graph(nodes, edges, weights, choice, transform, measure, disconnected)
+            _require_constant(table, column, graph.edges)
+    return graph
 
 
-def _count_header_rows(table: Table, is_named: bool) -> int:
-    """Rows of words above a column of numbers, or else a first row with the usual titles."""
-    rows = table.rows
-    if not rows[0][0] and table.header_rows():
-        return table.header_rows()
-    has_values = (any(is_number(f) or f.lower() in _NO_VALUE for f in row) for row in rows)
-    words = next((i for i, has_value in enumerate(has_values) if has_value), len(rows))
-    numeric = (
-        all(is_number(row[column]) for row in rows[words:] if column < len(row))
-        for column in range(table.width)
-    )
-    if words == 1 and len(rows) > 1 and any(numeric):
-        return 1
-    for index, row in enumerate(rows[: min(words, 3)]):
-        if titled_ends(list(map(simplify, row))) and set(map(simplify, row)) != {"u", "v"}:
-            return index + 1
-    return int(is_named)
+def has_attribute_column(table: Table) -> bool:
+    """Whether the last column holds dictionaries, as networkx writes them."""
+    return bool(table.sample) and all(map(holds_attributes, table.sample))
 
 
-def is_konect(table: Table) -> bool:
-    return re.match(r"% ?a?sym\b", table.text) is not None
+def likely_ends(table: Table) -> tuple[int, int]:
+    """The first two columns, after any that counts the rows."""
+    first, second, third = table.unindexed_columns()[:3]
+    counts = [_core.number(cell) for cell in table.cells(first)]
+    is_counting = counts in (list(range(len(counts))), list(range(1, len(counts) + 1)))
+    is_alone = set(table.cells(second)) & set(table.cells(third))
+    return (second, third) if is_counting and is_alone else (first, second)
 
 
-def titled_ends(titles: list[str]) -> list[int] | None:
-    """The columns with titles like source and target."""
-    found = [[i for i, title in enumerate(titles) if pattern.fullmatch(title)] for pattern in _ENDS]
-    return [*found[0], *found[1]] if len(found[0]) == len(found[1]) == 1 else None
-
-
-def _given_ends(
-    table: Table, titles: list[str], columns: Sequence[int | str] | None
-) -> list[int] | None:
+def _given_ends(table: Table, columns: Sequence[int | str] | None) -> list[int]:
     """The columns of nodes, if the caller or the header names them."""
     if columns is None:
-        return titled_ends(titles)
-    ends = [position("columns", column, titles, table.width) for column in columns]
+        return titles.ends(table.titles)
+    if not (isinstance(columns, list | tuple) and len(columns) == 2):
+        raise ValueError(f"columns is {columns!r}; it must be a pair of positions or titles")
+    ends = [table.position("columns", column) for column in columns]
     if ends[0] == ends[1]:
         raise ValueError(f"columns is {columns!r}; it must name two different columns")
     return ends
 
 
+def _first_two_columns(table: Table) -> list[int]:
+    """The columns of nodes, where there are too few for a choice."""
+    if titles.are_of_nodes(table.titles):
+        raise ValueError(
+            f"its titles, {', '.join(table.header_fields)}, describe nodes and not edges; "
+            "read the table of edges that goes with it"
+        )
+    free = table.unindexed_columns()
+    if has_attribute_column(table) and any(len(row) > 3 for row in table.sample):
+        raise ValueError(
+            "its names hold the separator, so they cannot be told apart; save it with "
+            "another, as by networkx.write_edgelist(..., delimiter='\\t')"
+        )
+    if len(free) <= 3:
+        return free[:2] if len(free) >= 2 else [0, 1]
+    if looks_like_a_matrix(table):
+        raise OptionError("it is a square matrix, and no list of edges", fix(kind="adjacency"))
+    raise OptionError(f"it has {table.width} columns", choice_of_ends(table))
+
+
+def choice_of_ends(table: Table) -> Fix:
+    """Advice for a wide table. Between spaces, a further word may be the rest of a name."""
+    ends = likely_ends(table)
+    is_spaced = isinstance(table, TextTable) and table.dialect.separator is None
+    others = (column for column in range(table.width) if column not in ends)
+    if is_spaced and any(is_word(cell) for column in others for cell in table.cells(column)):
+        return fix("to say which two hold the nodes, if no name has a space", columns=...)
+    return fix("if those hold the nodes", columns=ends)
+
+
 def _length_column(
-    table: Table, weight: Any, titles: list[str], ends: list[int], others: list[int]
+    table: Table, weight: WeightColumn, ends: list[int], others: list[int]
 ) -> int | None:
     if weight is None:
         return None
+    titled = {table.titles[column]: column for column in others if column < len(table.titles)}
     if weight == "auto":
-        named = [
-            column for column in others if LENGTH.fullmatch("".join(titles[column : column + 1]))
-        ]
-        return named[0] if len(named) == 1 else None
+        lengths = [titled[title] for title in titles.LENGTHS if title in titled]
+        return lengths[0] if len(lengths) == 1 else None
     if weight is True:
-        if "weight" not in titles and len(others) != 1:
-            raise ValueError(
-                f"weight is True, but {len(others)} columns are left; give a position or a title"
-            )
-        weight = "weight" if "weight" in titles else others[0]
-    column = position("weight", weight, titles, table.width)
+        numeric = [column for column in others if not any(map(is_word, table.cells(column)))]
+        choices = [titled["weight"]] if "weight" in titled else numeric or others
+        if not choices:
+            raise ValueError("it has no column of weights")
+        if len(choices) > 1:
+            cause = f"{len(choices)} columns could hold the weights"
+            raise OptionError(cause, *(fix(weight=column) for column in choices[:5]))
+        return choices[0]
+    column = table.position("weight", weight)
     if column in ends:
         raise ValueError(f"weight is {weight!r}, but that column holds nodes")
     return column
 
 
-def _parse(table: Table, skip: int, ends: list[int], kinds: dict[int, str]) -> Columns:
+def _parse(table: Table, ends: list[int], length: int | None, are_all_names: bool) -> Columns:
+    """The ends as integers if they all are, and otherwise as names, if that is what they are."""
+    kinds = {} if length is None else {length: "r"}
     try:
-        return table.columns(kinds | dict.fromkeys(ends, "d"), skip)
+        return table.columns(kinds | dict.fromkeys(ends, "d"))
     except ValueError as error:
-        found = table.columns(kinds | dict.fromkeys(ends, "n"), skip)
-        numbers = numbers_among(found.names)
-        if len(numbers) <= 2 and len(numbers) < len(found.names):
+        found = table.columns(kinds | dict.fromkeys(ends, "n"))
+        require_decoded(found.names)
+        if are_all_names:
             return found
-        if len(numbers) == len(found.names) and not all(map(str.isdigit, numbers)):
-            raise OptionError(str(error), fix("if it holds coordinates", kind="points")) from None
-        # One row of words among numbers is a stray header or footer, not an edge of its own.
-        is_word = np.array([not is_number(name) for name in found.names])[found.integers]
-        is_stray = (is_word[:, 0] == is_word[:, 1]).all() and 0 < is_word.sum() <= 4
-        # A missing value would join all the nodes that have one.
-        words = {name.lower() for name in found.names} - set(numbers)
-        if is_stray or (words and words <= set(_NO_VALUE)):
-            raise error from None
+        # Sorted names end in their words, if they have any.
+        if any(map(is_word, reversed(found.names))):
+            return found
+        # A missing value would join all the nodes that have one, and a fraction is a coordinate.
+        if not all(map(str.isdigit, found.names)):
+            raise ValueError(f"{error}, so it cannot be a node") from None
         return found
 
 
-def _refuse_lost_rows(table: Table, skip: int) -> None:
-    """Among names, what looks like a title or a comment may be an edge."""
-    for line, row in table.titles:
-        if skip == 0 and len(row) > 1:
-            raise ValueError(
-                f"line {line.number} has {len(row)} fields, but {table.width} are expected"
-            )
-    for row in table.commented_rows():
-        if not titled_ends([simplify(field.lstrip("#%")) for field in row]):
-            raise OptionError(
-                f"{row[0]!r} could start a comment or name a node",
-                fix("if it is a comment", comments="#%"),
-                fix("if it is not", comments=""),
-            )
-
-
-def _refuse_doubtful_header(table: Table, skip: int, found: Columns, ends: list[int]) -> None:
-    """A header may differ from an edge only in that its two names never come again."""
-    first = table.rows[0]
-    if skip == 0:
-        is_doubtful = len(found.integers) > 1 and not any(
-            end in found.integers[1:] for end in found.integers[0]
-        )
-    else:
-        is_doubtful = any(field in found.names for i, field in enumerate(first) if i in ends)
-    has_number = any(is_number(field) for i, field in enumerate(first) if i not in ends)
-    if is_doubtful and not (has_number and found.names):
-        raise table.doubtful_header("an edge")
-
-
-def _refuse_third_column_of_nodes(
-    table: Table, skip: int, found: Columns, others: list[int]
-) -> None:
-    names = set(found.names)
-    for row in table.rows[skip:]:
-        for column, field in enumerate(row):
-            if column in others and field in names and not is_number(field):
-                raise OptionError(
-                    f"{field!r} in column {column} is also a node",
-                    fix("to say which two hold the nodes", columns=...),
-                )
-
-
-def _require_constant(table: Table, skip: int, column: int, is_edge: NDArray[np.bool_]) -> None:
-    """Refuse a column that varies and could hold weights: one with digits, as in 3km."""
-    if not any(
-        re.search(r"\d", field) for row in table.rows[skip:] for field in row[column : column + 1]
-    ):
+def _require_constant(table: Table, column: int, edges: Indices) -> None:
+    """Refuse a column that varies and could hold weights."""
+    cells = table.cells(column)
+    if cells and not any(is_number(cell) or _NUMBER_WITH_UNIT.fullmatch(cell) for cell in cells):
         return
+    what = f"the numbers in column {column}"
     try:
-        values: NDArray[Any] = table.columns({column: "r"}, skip).reals
-    except ValueError:
-        values = table.columns({column: "n"}, skip).integers
-    require_equal(values[is_edge], f"the numbers in column {column}", column)
+        values = table.reals([column], "o")[:, 0]
+    except ValueError as error:
+        if len(set(cells)) > 1 or not any(map(is_word, cells)):
+            raise OptionError(f"{what} vary, but cannot be weights ({error})", COUNT_HOPS) from None
+    else:
+        require_equal(values, edges, what, column)
+
+
+def _with_konect_weights(graph: EdgeList, weight: WeightColumn) -> EdgeList:
+    if weight not in (None, "auto", 2) and weight is not True:
+        raise ValueError(f"weight is {weight!r}, but KONECT's weights are in column 2")
+    if graph.weights is None and weight not in (None, "auto"):
+        raise OptionError("its third column adds and removes edges", COUNT_HOPS)
+    if graph.weights is not None and weight == "auto":
+        require_equal(graph.weights, graph.edges, "its weights", True)
+    return graph._replace(weights=None) if weight in (None, "auto") else graph
+
+
+def _attributes(table: Table) -> list[dict[str, Any]]:
+    """Each edge's dictionary. One that comes many times is parsed once."""
+    positions, _, texts = table.columns({table.width - 1: "n"})
+    records = list(map(_parse_dictionary, texts))
+    return list(map(records.__getitem__, positions[:, 0].tolist())) if any(records) else [{}]
+
+
+def _parse_dictionary(text: str) -> dict[str, Any]:
+    """Each value stays text, and is read as a number if it is used. Nothing is run."""
+    try:
+        tree = ast.parse(text, mode="eval").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        tree = None
+    if not isinstance(tree, ast.Dict):
+        raise OptionError(f"the attributes {text[:60]!r} cannot be read", COUNT_HOPS)
+    record = {}
+    for key, value in zip(tree.keys, tree.values, strict=True):
+        # NumPy prints a number as np.float64(1.5).
+        bare = value.args[0] if isinstance(value, ast.Call) and len(value.args) == 1 else value
+        if isinstance(key, ast.Constant):
+            record[str(key.value)] = (
+                bare.value if isinstance(bare, ast.Constant) else ast.unparse(bare)
+            )
+    return record

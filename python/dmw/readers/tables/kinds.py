@@ -1,114 +1,222 @@
-"""What a table of text holds: edges, points, distances or similarities."""
+"""What a table holds. It is of a kind on evidence, or because the caller says so."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from dmw import _core
 from dmw._base import checks
 from dmw._base.errors import Fix, OptionError, fix
-from dmw.readers.files import File, call, plain_name
-from dmw.readers.tables.edges import is_konect, read_edges, titled_ends
-from dmw.readers.tables.matrices import read_distances, read_similarities
-from dmw.readers.tables.points import coordinate_columns, read_points
-from dmw.readers.tables.table import Table, is_number, simplify
+from dmw.readers.files import File, call
+from dmw.readers.tables import doubts, edges, matrices, points, titles
+from dmw.readers.tables.delimited import TextTable
+from dmw.readers.tables.table import Table
+from dmw.readers.text import Dialect, first_rows, is_count, is_number, is_whole, is_word
 from dmw.spaces.space import Space
 
-EDGE_SUFFIXES = (".edges", ".edgelist", ".el", ".cedge")
-POINT_SUFFIXES = (".xyz", ".pts")
-
 KINDS: dict[str, Callable[..., Space]] = {
-    "edges": read_edges,
-    "points": read_points,
-    "distances": read_distances,
-    "similarities": read_similarities,
+    "edges": edges.read_edges,
+    "points": points.read_points,
+    "distances": matrices.read_distances,
+    "similarities": matrices.read_similarities,
+    "adjacency": matrices.read_adjacency,
 }
 
+# The options that say how a text is divided into rows and fields.
+TEXT_OPTIONS = ("separator", "decimal", "comments", "header")
 
-def read_table(
-    file: File,
-    *,
-    kind: str | None = None,
-    separator: str | None = None,
-    decimal: str | None = None,
-    comments: str | None = None,
-    **options: Any,
-) -> Space:
-    """The other options are those of the kind."""
-    checks.choice("kind", kind, None, *KINDS)
-    if options.get("header") not in (None, True, False):
-        raise ValueError(f"header is {options['header']!r}; it must be None, True or False")
-    text, name = file.text(), plain_name(file.path)
+# How many questions in a row a suggested option may lead to.
+_MOST_QUESTIONS = 3
+
+
+def read_table(file: File, **options: Any) -> Space:
+    """The options are ``kind``, those of that kind, and ``TEXT_OPTIONS``."""
+    return read_text(file.path, file.text(), **options)
+
+
+def read_text(path: Path, text: str, /, **options: Any) -> Space:
+    # An accent may be saved as part of its letter or after it, and the name is the same.
+    text = unicodedata.normalize("NFC", text)
+    if options.get("kind") is None:
+        _refuse_matrix_market(text)
+    spelling = {name: options.pop(name) for name in TEXT_OPTIONS if name in options}
+    table = TextTable(path, text, named=tuple(_titles_named(options)), **spelling)
+    table.refuse_lost_numbers()
+    if options.get("kind") is None and titles.are_of_cajal(table.titles):
+        raise ValueError("it holds a space in each row; read it with dmw.read_collection")
+    return read_as_kind(table, options)
+
+
+def _refuse_matrix_market(text: str) -> None:
+    """Without the line of its shape, the banner is only a comment above a list of edges."""
     if text.startswith("%%MatrixMarket"):
-        raise OptionError("it is a MatrixMarket file", fix(format="mtx"))
-    table = Table(text, separator, decimal, comments, name.endswith(POINT_SUFFIXES))
-    table.refuse_commented_data()
-    if kind := kind or _declared_kind(name, table, options):
+        shape = [field for row in first_rows(text, Dialect(), 1) for field in row.fields]
+        is_sparse = len(shape) == 3 and shape[0] == shape[1] and all(map(is_count, shape))
+        if is_sparse or " array " in text[:40]:
+            raise OptionError("it is a MatrixMarket file", fix(format="mtx"))
+
+
+def read_as_kind(table: Table, options: Mapping[str, Any]) -> Space:
+    """The space in a table, of the kind that the options give or that the evidence shows."""
+    options = dict(options)
+    kind = checks.choice("kind", options.pop("kind", None), None, *KINDS)
+    if kind is not None:
         return call(KINDS[kind], table, options)
-
-    if "columns" not in options:
-        _require_edge_like(table)
-    try:
-        space = call(read_edges, table, options)
-    except ValueError as error:
-        if not all(map(is_number, table.rows[-1])):
-            raise
-        cause, *fixes = error.args
-        raise OptionError(cause, *fixes, fix("if it holds points", kind="points")) from None
-    if isinstance(space.nodes, np.ndarray):
-        if table.header_rows() or options.get("header"):
-            raise ambiguity(f"it holds whole numbers under the titles {', '.join(table.rows[0])}")
-        rows = text.count("\n")
-        if len(space) >= (1.5 if rows > 10 else 2) * max(rows, 4):
-            raise ambiguity("it holds whole numbers that seldom repeat")
-    return space
+    if not isinstance(table, TextTable):
+        shape = table.height, table.width
+        raise _ambiguity(table, options, f"it holds an array of shape {shape}, with no titles")
+    evidence = _evidence(table, options)
+    if len(evidence) > 1:
+        raise _ambiguity(table, options, ", but ".join(evidence.values()))
+    if evidence.keys() - {"edges"}:
+        return call(KINDS[next(iter(evidence))], table, options)
+    if finding := _unlike_edges(table, options, is_shown=bool(evidence)):
+        raise _ambiguity(table, options, finding)
+    return call(edges.read_edges if evidence else _read_plain_list, table, options)
 
 
-def ambiguity(finding: str, *more: Fix) -> OptionError:
-    return OptionError(
-        f"{finding}, which could be points, edges, distances or similarities",
-        *(fix(kind=kind) for kind in ("points", "edges", "distances")),
-        fix("for an adjacency matrix", kind="similarities", transform="inverse"),
-        *more,
-    )
+def _titles_named(options: Mapping[str, Any]) -> Iterator[str]:
+    for option in "columns", "weight", "labels", "attributes", "measure":
+        value = options.get(option)
+        is_list_of_columns = option in ("columns", "attributes") and isinstance(value, list | tuple)
+        for entry in value if is_list_of_columns and value else [value]:
+            if isinstance(entry, str) and entry not in ("auto", "degree"):
+                yield entry
 
 
-def _declared_kind(name: str, table: Table, options: Mapping[str, Any]) -> str | None:
-    """The kind, if the options, the titles or the file's name leave no doubt."""
-    headers = [list(map(simplify, row)) for row in table.rows[:3] if not any(map(is_number, row))]
-    if "weight" in options or any(map(titled_ends, headers)):
-        return "edges"
-    axes = [column for titles in headers for column in coordinate_columns(titles)]
-    rows = ([row[column] for column in axes if column < len(row)] for row in table.rows)
-    has_axes = any(fields and all(map(is_number, fields)) for fields in rows)
-    if has_axes or table.is_spatial or options.keys() & {"metric", "labels", "attributes"}:
-        return "points"
-    if name.endswith(EDGE_SUFFIXES) or name.startswith("out.") or is_konect(table):
-        return "edges"
-    if "transform" in options and "columns" not in options and table.width > 3:
-        return "similarities"
+def _evidence(table: TextTable, options: Mapping[str, Any]) -> dict[str, str]:
+    """The kinds that something points to, each with the reason. Options choose among the file's."""
+    shown, asked = _shown_by_the_file(table), {}
+    transform, index = options.get("transform"), options.get("index")
+    if transform in ("correlation", "fisher_z"):
+        return {"similarities": f"transform is {transform!r}"}
+    if options.keys() & {"metric", "labels", "attributes"}:
+        asked["points"] = "the options are for points"
+    if "weight" in options or transform is not None:
+        matrix = None if shown else matrices.square_or_none(table, index)
+        is_matrix = matrix and (table.width > 4 or matrices.looks_like_a_matrix(table, index))
+        picks_columns = "columns" in options or options.get("weight") not in (None, True, "auto")
+        if is_matrix:
+            asked["adjacency"] = "it is a square matrix"
+        if not is_matrix or picks_columns or (matrix and table.width <= 3 and not matrix.down):
+            asked["edges"] = "the options also fit a list of edges"
+    both = {kind: reason for kind, reason in shown.items() if kind in asked}
+    return both or shown | asked
+
+
+def _shown_by_the_file(table: TextTable) -> dict[str, str]:
+    shown = {}
+    if titles.ends(table.titles):
+        shown["edges"] = "its titles are those of edges"
+    elif table.banner() or edges.has_attribute_column(table):
+        shown["edges"] = "it is written as KONECT or networkx write edges"
+    elif table.suffix in edges.SUFFIXES:
+        shown["edges"] = "its name is that of an edge list"
+    axes = titles.axes(table.titles)
+    if axes and all(any(map(is_number, table.cells(axis))) for axis in axes):
+        shown["points"] = "its titles are those of coordinates"
+    elif table.suffix in points.SUFFIXES:
+        shown["points"] = "its name is that of a point cloud"
+    return shown
+
+
+def _unlike_edges(table: TextTable, options: Mapping[str, Any], is_shown: bool) -> str | None:
+    """What in the first rows speaks against edges. More does if nothing speaks for them."""
+    if "columns" in options or table.banner() or edges.has_attribute_column(table):
+        return None
+    free, titled = table.unindexed_columns(), titles.ends(table.titles)
+    cells = [cell for column in titled or free[:2] for cell in table.cells(column)]
+    values = [_core.number(cell) or 0.0 for cell in cells if is_number(cell)]
+    has_fractions = any(value % 1 or (value < 0 and not is_shown) for value in values)
+    if not titled and len(free) > 3 and matrices.is_nearly_square(table):
+        if matrices.square_or_none(table):
+            return "it holds a square of numbers"
+        return f"it has {table.height} rows and {table.width} columns, and is not square"
+    if not is_shown and matrices.looks_like_a_matrix(table):
+        return "it holds a square of numbers"
+    # Among words, a number is just another name.
+    if has_fractions and not all(any(map(is_word, table.cells(c))) for c in titled or free[:2]):
+        return "its first columns hold negative numbers or fractions"
+    if (
+        not is_shown
+        and (len(free) > 3 or table.width == 1)
+        and not titles.are_of_nodes(table.titles)
+    ):
+        return "it has one column" if table.width == 1 else f"it has {table.width} columns"
     return None
 
 
-def _require_edge_like(table: Table) -> None:
-    """An untitled table is taken for edges only if it starts with names or natural numbers."""
-    rows = [row for row in table.rows if any(map(is_number, row))]
-    firsts = [_value(field) for row in rows for field in row[:2] if is_number(field)]
-    if any(value < 0 or value % 1 for value in firsts):
-        raise ambiguity("its first columns hold negative numbers or fractions")
-    if rows and table.width > 3:
-        raise ambiguity(
-            f"it has {table.width} columns", fix("to say which two hold the nodes", columns=...)
-        )
-    square = [tuple(row[-len(rows) :]) for row in rows]
-    if 1 < len(rows) <= table.width and square == list(zip(*square, strict=False)):
-        diagonal = {row[index] for index, row in enumerate(square)}
-        if len(diagonal) == 1 and all(is_number(f) and _value(f) in (0, 1) for f in diagonal):
-            raise ambiguity("it holds a symmetric square of numbers")
+def _read_plain_list(
+    table: TextTable, *, columns: Any = None, measure: Any = None, disconnected: Any = "far"
+) -> Space:
+    """Pairs of names or of natural numbers, as in SNAP, are edges if they look like a graph."""
+    options = {"measure": measure} if measure is not None else {}
+    options |= {"columns": columns} if columns is not None else {}
+    try:
+        graph = edges.find_edges(table, columns, "auto", None)
+    except OptionError as error:
+        if table.width == 2:
+            raise
+        as_points = _working(table, options, fix("if it holds points", kind="points"))
+        raise OptionError(error.cause, *error.fixes, *as_points) from None
+    if finding := doubts.unlike_a_graph(table, graph):
+        raise _ambiguity(table, options, finding)
+    return graph.space(None if graph.weights is None else True, None, measure, disconnected)
 
 
-def _value(field: str) -> float:
-    return _core.number(field) or 0.0
+def _ambiguity(table: Table, options: Mapping[str, Any], finding: str) -> ValueError:
+    """The refusal to guess, with each way of reading the table that was tried and works."""
+    quiet = replace(table, is_quiet=True)
+    fixes = [found for way in _ways(quiet, options) for found in _working(quiet, options, way)]
+    if not fixes:
+        return ValueError(f"{finding}, and cannot be read as any of {', '.join(KINDS)}")
+    return OptionError(f"{finding}, so its kind is in doubt", *fixes)
+
+
+def _ways(table: Table, options: Mapping[str, Any]) -> Iterator[Fix]:
+    """The readings that make sense for a table of this shape."""
+    is_wide = len(table.unindexed_columns()) > 3
+    is_nearly_square = matrices.is_nearly_square(table)
+    if is_nearly_square or table.width == 1 or table.height == 1:
+        yield fix("if it holds distances", kind="distances")
+    if is_nearly_square:
+        has_transform = options.get("transform") is not None
+        yield fix("if 0 means no edge", kind="similarities" if has_transform else "adjacency")
+        matrix = matrices.square_or_none(table)
+        if not has_transform and not (matrix and is_whole(matrix.values).all()):
+            yield fix("if it holds correlations", kind="similarities", transform="correlation")
+    if is_wide and matrices.looks_like_a_matrix(table):
+        return
+    yield fix("if each row is a point", kind="points")
+    if is_wide and "columns" not in options and not table.titles:
+        yield fix("if only those are coordinates", kind="points", columns=(0, 1, 2))
+    # Two columns of a matrix that has lost a row would pass for edges, as would whole coordinates.
+    has_decimals = any("." in cell for cell in table.cells(0) if is_number(cell))
+    if not (is_wide and (is_nearly_square or has_decimals)) or titles.ends(table.titles):
+        yield fix("if each row is an edge", kind="edges")
+
+
+def _working(
+    table: Table, options: Mapping[str, Any], way: Fix, questions: int = _MOST_QUESTIONS
+) -> list[Fix]:
+    """``way`` if it reads the table, or else with each answer to the questions that it raises."""
+    tried = {**options, **way.options}
+    spelling = {name: tried.pop(name) for name in TEXT_OPTIONS if name in tried}
+    try:
+        is_ready = table.is_quiet and not spelling
+        read_as_kind(table if is_ready else replace(table, is_quiet=True, **spelling), tried)
+    except OptionError as error:
+        answers = [
+            Fix({**way.options, **answer.options}, answer.when or way.when)
+            for answer in error.fixes
+            if isinstance(answer, Fix) and "kind" not in answer.options and questions > 0
+            if ... not in answer.options.values()
+        ]
+        return [found for a in answers for found in _working(table, options, a, questions - 1)]
+    except (ValueError, TypeError):
+        return []
+    return [way]

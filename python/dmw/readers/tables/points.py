@@ -7,17 +7,24 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from dmw._base.arrays import Floats
-from dmw._base.errors import OptionError, fix
-from dmw.readers.tables.table import Table, is_index, is_number, position
-from dmw.spaces.space import Metric, Space
+from dmw._base.errors import Fix, OptionError, fix
+from dmw.readers.missing import Missing, complete_points, subset
+from dmw.readers.tables import titles
+from dmw.readers.tables.delimited import TextTable
+from dmw.readers.tables.table import Table
+from dmw.readers.text import is_word
+from dmw.spaces.space import Metric, Space, renamed
 
-_GLOBE = ("lat", "latitude"), ("lon", "lng", "long", "longitude")
+SUFFIXES = (".xyz", ".pts")
+
 _THIRD_AXIS = re.compile(r"z.*|depth|height|altitude|elevation")
-_NOT_A_COORDINATE = re.compile(r"label|class|cluster|type|name|weight|mass|\w*(?<!centro)id")
-_SUMMARY = re.compile(r"(grand |sub)?total:?|sum|mean|average", re.IGNORECASE)
-_INTEGER = re.compile(r"0|-?[1-9][0-9]*")
+_NOT_A_COORDINATE = re.compile(
+    r"label|class|cluster|type|name|weight|mass|radius|intensity|frame|\w*(?<!centro)id"
+)
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
 
 
 def read_points(
@@ -25,82 +32,88 @@ def read_points(
     *,
     columns: Sequence[int | str] | None = None,
     metric: Metric | None = None,
-    labels: Any = None,
+    labels: ArrayLike | int | str | None = None,
     attributes: Sequence[int | str] | int | str | None = None,
-    measure: Any = None,
-    header: bool | None = None,
+    measure: ArrayLike | int | str | None = None,
+    missing: Missing = "raise",
 ) -> Space:
     """``labels``, ``attributes`` and ``measure`` may name columns."""
-    if header is None and table.starts_with_column_numbers():
+    if isinstance(table, TextTable) and table.may_number_its_columns():
         raise table.doubtful_header("a point")
-    skip = table.header_rows() if header is None else int(header)
-    titles = table.titles_above(skip)
 
     def positions(option: str, given: Any) -> list[int]:
         listed = given if isinstance(given, list | tuple | range) else [given]
-        return [position(option, column, titles, table.width) for column in listed]
+        return [table.position(option, column) for column in listed]
 
-    claimed = [] if attributes is None else positions("attributes", attributes)
-    found = table.reals(claimed, skip) if claimed else None
-    if labels is not None and np.ndim(labels) == 0:
-        claimed += positions("labels", labels)
-        names = table.names(claimed[-1], skip)
-        labels = [int(name) if _INTEGER.fullmatch(name) else name for name in names]
-    if measure is not None and np.ndim(measure) == 0:
-        claimed += positions("measure", measure)
-        measure = table.reals(claimed[-1:], skip)[:, 0]
+    def column_of(option: str, given: object) -> list[int]:
+        return positions(option, given) if isinstance(given, int | np.integer | str) else []
 
-    chosen = (
-        _default_columns(table, titles, skip, claimed)
-        if columns is None
-        else positions("columns", columns)
-    )
+    of_attributes = [] if attributes is None else positions("attributes", attributes)
+    of_labels, of_measure = column_of("labels", labels), column_of("measure", measure)
+    if columns is None:
+        chosen = _default_columns(table, of_attributes + of_labels + of_measure)
+    else:
+        chosen = positions("columns", columns)
     if not chosen:
-        raise OptionError("no column is left for coordinates", fix(columns=...))
-    if sorted(globe := _titled(titles, _GLOBE)) == sorted(chosen):
+        raise ValueError("no column is left for coordinates")
+    if sorted(globe := titles.globe(table.titles)) == sorted(chosen):
         chosen, metric = globe, metric or "haversine"
-    points = table.reals(chosen, skip)
-    if columns is None and not coordinate_columns(titles):
-        _refuse_row_counter(points, chosen[0])
-    if 0 not in chosen and _SUMMARY.fullmatch(last := "".join(table.last_row()[:1])):
-        raise ValueError(f"its last row, {last!r}, looks like a summary and not a point; delete it")
-    return Space.from_points(
-        points, metric=metric or "euclidean", measure=measure, labels=labels, attributes=found
+
+    numbers = table.reals(chosen + of_attributes + of_measure, "o")
+    if isinstance(table, TextTable):
+        if columns is None and not titles.axes(table.titles):
+            _refuse_row_counter(numbers, chosen)
+        if 0 not in chosen and titles.is_summary(last := table.last_row()[0]):
+            raise ValueError(f"its last row, {last!r}, is a summary and not a point; delete it")
+    if of_labels:
+        names: list[Any] = table.names(of_labels[0])
+        labels = [int(name) if _INTEGER.fullmatch(name) else name for name in names]
+    kept = complete_points(numbers, missing, table.source)
+    if kept is not None:
+        labels, measure = (subset(values, kept, len(numbers)) for values in (labels, measure))
+        numbers = numbers[kept]
+    points, features, masses = np.split(numbers, np.cumsum([len(chosen), len(of_attributes)]), 1)
+    space = Space.from_points(
+        points,
+        metric=metric or "euclidean",
+        measure=masses[:, 0] if of_measure else measure,
+        labels=labels,
+        attributes=features if of_attributes else None,
     )
+    return space if kept is None else renamed(space, kept.tolist())
 
 
-def coordinate_columns(titles: list[str]) -> list[int]:
-    """The columns titled x, y and perhaps z; or latitude and longitude."""
-    x, y, z = ["x"], ["y"], ["z"]
-    return _titled(titles, [x, y, z]) or _titled(titles, [x, y]) or _titled(titles, _GLOBE)
-
-
-def _titled(titles: list[str], axes: Sequence[Sequence[str]]) -> list[int]:
-    found = [[i for i, title in enumerate(titles) if title in axis] for axis in axes]
-    return [matches[0] for matches in found] if all(len(m) == 1 for m in found) else []
-
-
-def _default_columns(table: Table, titles: list[str], skip: int, claimed: list[int]) -> list[int]:
+def _default_columns(table: Table, claimed: list[int]) -> list[int]:
     """The titled ones; or else all but an index, a first one of names, and the ``claimed``."""
-    free = [c for c in range(table.width) if c not in claimed and not is_index(titles, c)]
-    if free[:1] == [0] and not any(is_number(row[0]) for row in table.rows[skip:] if row):
+    free = [column for column in table.unindexed_columns() if column not in claimed]
+    if free[:1] == [0] and table.cells(0) and all(map(is_word, table.cells(0))):
         del free[0]
-    axes = coordinate_columns(titles)
-    is_flat = axes == _titled(titles, [["x"], ["y"]])
-    for column in free if titles else ():
-        title = "".join(titles[column : column + 1])
-        if _THIRD_AXIS.fullmatch(title) and is_flat if axes else _NOT_A_COORDINATE.fullmatch(title):
-            raise OptionError(
-                f"the column {title!r} may or may not be a coordinate",
-                fix("to choose them", columns=...),
-            )
-    return axes or free[: 3 if table.is_spatial else None]
+    axes = titles.axes(table.titles)
+    titled = {column: title for column, title in enumerate(table.titles) if column in free}
+    if axes:
+        is_flat = len(axes) == 2 and axes != titles.globe(table.titles)
+        doubtful = [c for c, title in titled.items() if is_flat and _THIRD_AXIS.fullmatch(title)]
+    else:
+        doubtful = [c for c, title in titled.items() if _NOT_A_COORDINATE.fullmatch(title)]
+    chosen = axes or (free[:3] if table.suffix in SUFFIXES else free)
+    if doubtful := [column for column in doubtful if axes or column in chosen]:
+        sure = tuple(column for column in chosen if column not in doubtful)
+        fixes: list[Fix | str] = [fix("if it is not", columns=sure)] if sure else []
+        if not any(map(is_word, table.cells(doubtful[0]))):
+            fixes.append(fix("if it is", columns=(*sure, doubtful[0])))
+        cause = f"the column {table.header_fields[doubtful[0]]!r} may or may not be a coordinate"
+        raise OptionError(cause, *fixes or ["add columns of coordinates"])
+    if len(units := {titles.unit(table.header_fields[axis]) for axis in axes} - {""}) > 1:
+        raise ValueError(f"its axes are in different units, {sorted(units)}; convert them to one")
+    return chosen
 
 
-def _refuse_row_counter(points: Floats, column: int) -> None:
-    is_counting = np.array_equal(points[:, 0], np.arange(len(points)) + (points[0, 0] == 1))
-    if is_counting and len(points) > 4 and points.shape[1] > 1:
+def _refuse_row_counter(points: Floats, chosen: list[int]) -> None:
+    start = 1 if points[0, 0] == 1 else 0
+    is_counting = np.array_equal(points[:, 0], np.arange(start, start + len(points)))
+    if is_counting and len(points) > 4 and len(chosen) > 1:
         raise OptionError(
-            f"column {column} counts the rows, and could be an index or a coordinate",
-            fix("to choose the coordinates", columns=...),
+            f"column {chosen[0]} counts the rows",
+            fix("if it is an index", columns=tuple(chosen[1:])),
+            fix("if it is a coordinate", columns=tuple(chosen)),
         )

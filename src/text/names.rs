@@ -1,0 +1,44 @@
+//! From names to their positions in sorted order.
+
+use std::borrow::Cow;
+
+use hashbrown::HashTable;
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::Result;
+use crate::runtime::Context;
+
+/// The distinct names in order. The position of each occurrence among them goes to its slot.
+pub fn number_names<'a>(
+    pieces: impl Iterator<Item = &'a [Cow<'a, str>]>,
+    slots: impl Iterator<Item = &'a mut i64>,
+    context: &Context,
+) -> Result<Vec<String>> {
+    // A 128-bit hash stands for its name, which spares a cache miss on every comparison.
+    let (mut numbers, mut names, mut found) =
+        (HashTable::<([u64; 2], u32)>::new(), Vec::new(), Vec::new());
+    for piece in pieces {
+        context.check()?;
+        let hashes: Vec<[u64; 2]> =
+            piece.iter().map(|name| bytemuck::cast(xxh3_128(name.as_bytes()))).collect();
+        for (name, hash) in piece.iter().zip(hashes) {
+            let entry = numbers.entry(hash[0], |entry| entry.0 == hash, |entry| entry.0[0]);
+            let (_, number) = *entry.or_insert((hash, names.len() as u32)).get();
+            if number as usize == names.len() {
+                names.push((name.to_string(), number));
+            }
+            found.push(number);
+        }
+    }
+    // The first bytes nearly always decide, and need no trip to the heap.
+    let head = |name: &str| {
+        u128::from_be_bytes(std::array::from_fn(|at| *name.as_bytes().get(at).unwrap_or(&0)))
+    };
+    let mut names: Vec<_> =
+        names.into_iter().map(|(name, number)| (head(&name), name, number)).collect();
+    names.sort_unstable();
+    let mut ranks = vec![0; names.len()];
+    names.iter().zip(0..).for_each(|((.., number), rank)| ranks[*number as usize] = rank);
+    slots.zip(found).for_each(|(slot, number)| *slot = ranks[number as usize]);
+    Ok(names.into_iter().map(|(_, name, _)| name).collect())
+}
