@@ -33,15 +33,16 @@ pub struct Scanner<'a> {
     dialect: Dialect<'a>,
     /// Made at the first quote, since that takes longer than reading a small file.
     csv: Option<Box<Reader>>,
-    /// The end of the last line in which a bracket was left open. Looking once for its mate keeps
-    /// the time linear.
+    /// The end of the last line in which a bracket or a quote had no mate, and of the last in which
+    /// a dictionary had none. Looking only once in a line keeps the time linear.
     unbalanced_until: usize,
+    no_dictionary_until: usize,
 }
 
 impl<'a> Scanner<'a> {
     pub fn new(passage: Passage<'a>, dialect: Dialect<'a>) -> Self {
         let Passage { text, first_line: line } = passage;
-        Self { text, at: 0, line, dialect, csv: None, unbalanced_until: 0 }
+        Self { text, at: 0, line, dialect, csv: None, unbalanced_until: 0, no_dictionary_until: 0 }
     }
 
     /// Moves past any comments to the next line, which may be blank, and returns its number.
@@ -128,7 +129,7 @@ impl<'a> Scanner<'a> {
             (b'"', Some(separator)) => self.quoted_cell(separator),
             (b'"', None) => self.quoted_word(),
             // Python writes ", " inside brackets, so only these two separators can be there.
-            (b'(' | b'[' | b'{', None | Some(b',')) => self.bracketed(),
+            (b'(' | b'[' | b'{', None | Some(b',')) => self.dictionary().or_else(|| self.tuple()),
             _ => None,
         };
         Some(grouped.unwrap_or_else(|| Cow::Borrowed(self.bare())))
@@ -187,25 +188,35 @@ impl<'a> Scanner<'a> {
         Some(unescaped(&group[1..group.len() - 1]))
     }
 
-    /// A tuple or a list up to its mate, or a dictionary of attributes up to the end of the line.
-    fn bracketed(&mut self) -> Option<Cow<'a, str>> {
-        if self.rest().starts_with(b"{'") && self.at >= self.unbalanced_until {
-            let end = self.line_end();
-            let attributes = self.text[self.at..end].trim_ascii_end();
-            if attributes.ends_with('}') {
-                self.at = end;
-                return Some(Cow::Borrowed(attributes));
-            }
-            self.unbalanced_until = end;
+    /// The attributes that networkx writes at the end of a line.
+    fn dictionary(&mut self) -> Option<Cow<'a, str>> {
+        if !self.rest().starts_with(b"{'") || self.at < self.no_dictionary_until {
+            return None;
         }
-        let mut depth = 0;
+        let end = self.line_end();
+        let attributes = self.text[self.at..end].trim_ascii_end();
+        if !attributes.ends_with('}') {
+            self.no_dictionary_until = end;
+            return None;
+        }
+        self.at = end;
+        Some(Cow::Borrowed(attributes))
+    }
+
+    /// A tuple or a list as Python prints it, with a space after each comma and nowhere else.
+    /// The names `(a` and `b)` thus stay apart.
+    fn tuple(&mut self) -> Option<Cow<'a, str>> {
+        let (mut depth, mut previous, mut is_regular) = (0, b'(', true);
         let group = self.group(|byte| {
             match byte {
                 b'(' | b'[' | b'{' => depth += 1,
                 b')' | b']' | b'}' => depth -= 1,
                 _ => {}
             }
-            depth == 0
+            let ends_single = previous == b',' && byte == b')';
+            is_regular &= ends_single || (previous == b',') == byte.is_ascii_whitespace();
+            previous = byte;
+            depth == 0 && is_regular
         });
         group.map(Cow::Borrowed)
     }

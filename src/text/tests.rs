@@ -42,6 +42,8 @@ fn quotes_and_brackets_hold_a_field_together() {
         ("a \"b, \"\"c\"\" d\"\t#e # f", SPACED, vec!["a", "b, \"c\" d", "#e"]),
         ("(0, (1, 2)) [3, 4] {'a': '} '}", SPACED, vec!["(0, (1, 2))", "[3, 4]", "{'a': '} '}"]),
         ("(0, 1), \"a,b\" ,{'a': 1, 'b': 2}", CSV, vec!["(0, 1)", "a,b", "{'a': 1, 'b': 2}"]),
+        ("(a b) {'c': 1}", SPACED, vec!["(a", "b)", "{'c': 1}"]),
+        ("(a,b)", CSV, vec!["(a", "b)"]),
         ("(a \"b 5\"x", SPACED, vec!["(a", "\"b", "5\"x"]),
         ("\"a,5\" nail,,", CSV, vec!["\"a", "5\" nail", "", ""]),
         ("1 2#3 4", Dialect { has_remarks: true, ..SPACED }, vec!["1", "2"]),

@@ -123,6 +123,8 @@ def _text_tables(text: str, first_line: int, elements: list[_Element]) -> Iterat
         rows, rest = rest.select(slice(element.n_rows)), rest.select(slice(element.n_rows, None))
         if len(rows.sizes) < element.n_rows:
             raise _truncated(element)
+        if element is elements[-1] and len(rest.sizes):
+            raise ValueError(f"line {rest.lines[0]}: it has more rows than its header announces")
         rule = f"it is truncated, or its numbers do not make one {element.name!r}"
         table, starts, ends = {}, rows.starts, rows.starts + rows.sizes
         for name, _, size_type in element.properties:

@@ -26,7 +26,8 @@ def read_xyz(file: File, **options: Any) -> Space:
     count, comment, first, *_ = (line.split() for line in [*first_lines(text, 3), "", ""])
     is_point = len(comment) == len(first) and all(map(is_number, comment))
     starts_with_element = len(first) >= 4 and (is_count(first[0]) or not is_number(first[0]))
-    if len(count) == 1 and is_count(count[0]) and starts_with_element and not is_point:
+    has_atoms = (starts_with_element and not is_point) or _PROPERTIES.search(" ".join(comment))
+    if len(count) == 1 and is_count(count[0]) and has_atoms:
         return call(_read_molecule, text, options)
     return read_text(file.path, text, **options)
 

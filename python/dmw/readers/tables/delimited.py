@@ -29,6 +29,9 @@ from dmw.readers.text import (
 # A spreadsheet's error, or a colour.
 _MARKED_VALUE = re.compile(r"#([A-Z/0_]+[!?A]|[0-9a-fA-F]{6})")
 
+# How far a comment's open quote is followed.
+_LONGEST_CELL = 1000
+
 
 @dataclass
 class TextTable(Table):
@@ -106,6 +109,8 @@ class TextTable(Table):
         counts_the_rows = int(first.fields[-1]) == self._count_rows(first.line + 1)
         if is_short and len(first.fields) > 1 and self.dialect.separator and not counts_the_rows:
             return False
+        if any(row.n_cells != rows[-1].n_cells and is_number(row.fields[0]) for row in rows[1:]):
+            return False
         if self.header or (counts_the_rows and len(first.fields) == 1):
             return True
         raise OptionError(
@@ -173,7 +178,7 @@ class TextTable(Table):
             return replace(self, header=True).matrix(index)
         if index is None:
             has_corner = bool(self.header_rows) and self.height == self.width - 1
-            has_words = all(map(is_word, self.cells(0)[-2:])) and bool(self.cells(0))
+            has_words = 2 * sum(map(is_word, self.cells(0))) > len(self.cells(0))
             index = self.width > 1 and (has_corner or has_words)
         first = 1 if index else 0
         # A triangle without its diagonal is a column short.
@@ -236,9 +241,10 @@ class TextTable(Table):
             raise _doubtful_comment(fields[0])
 
     def refuse_lost_numbers(self) -> None:
-        """Even among numbers, a spreadsheet's error or a colour may start a row."""
+        """A row of numbers may start with a name, a colour or a spreadsheet's error."""
         for first, *others in self._commented_rows():
-            if _MARKED_VALUE.fullmatch(first) and any(map(is_number, others)):
+            is_named = any(map(is_word, self.cells(0))) and not any(map(is_word, others))
+            if (is_named or _MARKED_VALUE.fullmatch(first)) and any(map(is_number, others)):
                 raise _doubtful_comment(first)
 
     def _commented_rows(self) -> Iterator[list[str]]:
@@ -251,7 +257,9 @@ class TextTable(Table):
         dialect = self.dialect._replace(comments="")
         pattern = re.compile(r"(?m)^[ \t]*[#%].*")
         for match in pattern.finditer(self.text, 0, len(self.text) if end < 0 else end):
-            (fields,) = (row.fields for row in first_rows(match[0], dialect, 1))
+            # A quoted cell may go on in the next lines.
+            stop = match.end() + (_LONGEST_CELL if '"' in match[0] else 0)
+            fields = first_rows(self.text[match.start() : stop], dialect, 1)[0].fields
             is_prose = fields[0].strip("#%") == "" and not holds_attributes(fields)
             unmarked = [titles.simplify(field.lstrip("#%")) for field in fields]
             is_header = titles.ends(unmarked) or unmarked == self.titles

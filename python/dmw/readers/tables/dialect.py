@@ -64,8 +64,8 @@ def _find_separator(text: str, spaced: Dialect) -> tuple[Dialect, list[Row]]:
 
 
 def _body(rows: list[Row]) -> list[list[str]]:
-    """The second half of a sample, which has no title or header."""
-    return [row.fields for row in rows[len(rows) // 2 :]]
+    """The second half of a sample, which has no title or header, with all its cells."""
+    return [row.fields + [""] * (row.n_cells - len(row.fields)) for row in rows[len(rows) // 2 :]]
 
 
 def _fits(rows: list[list[str]]) -> bool:

@@ -139,7 +139,8 @@ def _unlike_edges(table: TextTable, options: Mapping[str, Any], is_shown: bool) 
     if not is_shown and matrices.looks_like_a_matrix(table):
         return "it holds a square of numbers"
     # Among words, a number is just another name.
-    if has_fractions and not all(any(map(is_word, table.cells(c))) for c in titled or free[:2]):
+    worded = [any(map(is_word, table.cells(column))) for column in titled or free[:2]]
+    if has_fractions and not (any(worded) if is_shown else all(worded)):
         return "its first columns hold negative numbers or fractions"
     if (
         not is_shown
@@ -173,7 +174,7 @@ def _ambiguity(table: Table, options: Mapping[str, Any], finding: str) -> ValueE
     quiet = replace(table, is_quiet=True)
     fixes = [found for way in _ways(quiet, options) for found in _working(quiet, options, way)]
     if not fixes:
-        return ValueError(f"{finding}, and cannot be read as any of {', '.join(KINDS)}")
+        return ValueError(f"{finding}; it cannot be read as any of {', '.join(KINDS)}")
     return OptionError(f"{finding}, so its kind is in doubt", *fixes)
 
 
