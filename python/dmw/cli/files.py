@@ -25,7 +25,7 @@ FLAGS = {
     "transform": "for strengths, inverse or neglog; for correlations, correlation or fisher_z",
     "metric": "euclidean, geodesic, cityblock, chebyshev, angular or haversine",
     "measure": "degree, area, length, a column, or 'none' for equal masses",
-    "disconnected": "far, largest or raise",
+    "disconnected": "apart, far, largest, raise, or the distance of pairs that no path joins",
     "labels": "the column or attribute of labels; 'false' leaves out those of a TU set",
     "attributes": "the node attributes, as in x,y; 'false' leaves out those of a TU set",
     "missing": "'drop' leaves out the points or regions that have missing values",

@@ -17,7 +17,9 @@ from dmw.spaces.space import Space
 __all__ = ["SPELLING_OPTIONS", "Dataset", "fetch_tu", "read", "read_collection", "read_tu"]
 
 # The options that say how a file is written. The others say what its distances and masses mean.
-SPELLING_OPTIONS = frozenset({"format", "kind", "encoding", "columns", "index", *TEXT_OPTIONS})
+SPELLING_OPTIONS = frozenset(
+    {"format", "kind", "encoding", "columns", "index", "missing", *TEXT_OPTIONS}
+)
 
 
 def read(

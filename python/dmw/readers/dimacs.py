@@ -9,7 +9,8 @@ from dmw.readers.files import File
 from dmw.readers.numbering import from_one, not_a_header, require_edge_count
 from dmw.readers.text import Dialect, first_rows, is_count, parse
 from dmw.readers.weights import EdgeList, Measure, Weight
-from dmw.spaces.space import Disconnected, Space
+from dmw.spaces.metric import Disconnected
+from dmw.spaces.space import Space
 
 # Besides comments, "n" gives a node's weight or role, and "d", "v" and "x" say how the graph was
 # made. None of these changes a distance.
@@ -22,7 +23,7 @@ def read_dimacs(
     weight: Weight = "auto",
     transform: str | None = None,
     measure: Measure = None,
-    disconnected: Disconnected = "far",
+    disconnected: Disconnected = "apart",
 ) -> Space:
     """The arcs of ``p sp`` have lengths. In other problems, a number on an edge is a weight."""
     text = file.text()

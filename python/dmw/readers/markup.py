@@ -13,7 +13,8 @@ from dmw._base.arrays import Floats
 from dmw.readers.files import File, parsing_as, require_decoded
 from dmw.readers.weights import EdgeList, Measure, attribute_weights
 from dmw.spaces import edge_lists, graphs
-from dmw.spaces.space import Disconnected, Space
+from dmw.spaces.metric import Disconnected
+from dmw.spaces.space import Space
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -45,7 +46,7 @@ def read_markup(
     labels: str | None = None,
     attributes: str | Sequence[str] | None = None,
     measure: Measure = None,
-    disconnected: Disconnected = "far",
+    disconnected: Disconnected = "apart",
 ) -> Space:
     """Nodes are the ids. ``attributes`` names one or several node attributes."""
     markup = parse(file)

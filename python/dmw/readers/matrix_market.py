@@ -14,7 +14,8 @@ from dmw.readers.tables.array import ArrayTable
 from dmw.readers.tables.kinds import read_as_kind
 from dmw.readers.text import Dialect, first_lines, first_rows, is_count, parse
 from dmw.readers.weights import EdgeList, Measure, Weight, from_entries
-from dmw.spaces.space import Disconnected, Space
+from dmw.spaces.metric import Disconnected
+from dmw.spaces.space import Space
 
 _DIALECT = Dialect(comments="%")
 
@@ -61,7 +62,7 @@ def _read_graph(
     weight: Weight = "auto",
     transform: str | None = None,
     measure: Measure = None,
-    disconnected: Disconnected = "far",
+    disconnected: Disconnected = "apart",
 ) -> Space:
     nodes, edges = range(1, entries.size + 1), from_one(entries.ends, entries.size)
     if entries.values is None:

@@ -15,8 +15,9 @@ from dmw.readers.files import File
 from dmw.readers.missing import Missing, complete_points, subset
 from dmw.readers.text import Lists
 from dmw.spaces import shapes
+from dmw.spaces.metric import Disconnected
 from dmw.spaces.shapes import Polygons
-from dmw.spaces.space import Disconnected, Space, renamed
+from dmw.spaces.space import Space, renamed
 
 
 class Mesh(NamedTuple):
@@ -33,7 +34,7 @@ def read_mesh(
     *,
     metric: Literal["geodesic", "euclidean"] | None = None,
     measure: ArrayLike | Literal["area"] | None = "area",
-    disconnected: Disconnected = "far",
+    disconnected: Disconnected = "apart",
     weld: bool = True,
     missing: Missing = "raise",
 ) -> Space:
@@ -46,7 +47,7 @@ def read_mesh(
         raise OptionError(doubt or "it has no faces", as_cloud)
     kept = complete_points(vertices, missing, file.path)
     if kept is not None:
-        measure = subset(measure, kept, len(vertices))
+        measure = subset("measure", measure, kept, len(vertices))
         vertices, faces = vertices[kept], _faces_among(faces, kept, len(vertices))
     vertices = shapes.coordinates("vertices", vertices)
     if is_cloud:

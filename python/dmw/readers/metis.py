@@ -8,7 +8,8 @@ from dmw.readers.files import File
 from dmw.readers.numbering import not_a_header
 from dmw.readers.text import Dialect, Lists, first_rows, is_count
 from dmw.readers.weights import EdgeList, Measure, Weight
-from dmw.spaces.space import Disconnected, Space
+from dmw.spaces.metric import Disconnected
+from dmw.spaces.space import Space
 
 
 def read_metis(
@@ -17,7 +18,7 @@ def read_metis(
     weight: Weight = "auto",
     transform: str | None = None,
     measure: Measure = None,
-    disconnected: Disconnected = "far",
+    disconnected: Disconnected = "apart",
 ) -> Space:
     """A line of neighbours for each node, so a blank line is a node too."""
     text = file.text()

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from dmw._base import checks
 from dmw._base.arrays import Floats, Integers
 from dmw._base.errors import OptionError, fix
+from dmw._base.naming import by_name
 
 Missing: TypeAlias = Literal["raise", "drop"]
 
@@ -48,8 +49,9 @@ def complete_regions(
     return _kept(is_kept, names, "rows and columns", missing, source)
 
 
-def subset(values: Any, kept: Integers, count: int) -> Any:
+def subset(option: str, values: Any, kept: Integers, count: int) -> Any:
     """The kept entries of an option that has one for each of ``count`` points; or the option."""
+    values = by_name(option, values, range(count), "point")
     if values is None or isinstance(values, str) or np.shape(values)[:1] != (count,):
         return values
     return (

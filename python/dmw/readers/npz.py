@@ -15,7 +15,8 @@ from dmw.readers.numbering import require_node_count
 from dmw.readers.tables.array import ArrayTable
 from dmw.readers.tables.kinds import read_as_kind
 from dmw.readers.weights import Measure, Weight, from_entries
-from dmw.spaces.space import Disconnected, Space
+from dmw.spaces.metric import Disconnected
+from dmw.spaces.space import Space
 
 
 def read_npz(file: File, **options: Any) -> Space:
@@ -37,7 +38,7 @@ def _read_sparse(
     weight: Weight = "auto",
     transform: str | None = None,
     measure: Measure = None,
-    disconnected: Disconnected = "far",
+    disconnected: Disconnected = "apart",
 ) -> Space:
     from scipy import sparse
 

@@ -13,7 +13,8 @@ from dmw.readers.files import File
 from dmw.readers.numbering import require_node_count
 from dmw.readers.text import Lists, is_count
 from dmw.readers.weights import EdgeList, Measure, Weight
-from dmw.spaces.space import Disconnected, Space
+from dmw.spaces.metric import Disconnected
+from dmw.spaces.space import Space
 
 _OF_EDGES = ("edges", "arcs", "edgeslist", "arcslist", "matrix")
 # A heading, the number of a relation before an edge, and the times and styles after one.
@@ -35,7 +36,7 @@ def read_pajek(
     weight: Weight = "auto",
     transform: str | None = None,
     measure: Measure = None,
-    disconnected: Disconnected = "far",
+    disconnected: Disconnected = "apart",
 ) -> Space:
     """Nodes are the numbers from 1. All relations make one graph, and a missing weight is 1."""
     text = file.text()

@@ -14,14 +14,15 @@ from dmw.readers.files import File
 from dmw.readers.tables.delimited import TextTable
 from dmw.readers.weights import Measure
 from dmw.spaces import shapes
-from dmw.spaces.space import Disconnected, Space, from_skeleton
+from dmw.spaces.metric import Disconnected
+from dmw.spaces.space import Space, from_skeleton
 
 # The id, the type, the coordinates and the parent. Some writers add columns after these.
 _KINDS = {0: "i", 1: "i", 2: "r", 3: "r", 4: "r", 6: "i"}
 
 _FOR_SEVERAL_TREES = (
     fix("to keep the largest tree", disconnected="largest"),
-    fix("to keep all", disconnected="far"),
+    fix("to keep all", disconnected="apart"),
 )
 
 
@@ -56,7 +57,7 @@ def read_swc(
     if disconnected is None:
         if metric == "geodesic":
             _require_one_tree(edges, cable if cable.any() else np.ones(len(ids)))
-        disconnected = "far"
+        disconnected = "apart"
     return from_skeleton(ids.copy(), points, edges, metric, measure, disconnected, types)
 
 

@@ -21,7 +21,8 @@ from dmw.readers.files import DAMAGE, blaming, require_room_to_unzip
 from dmw.readers.missing import report
 from dmw.readers.numbering import from_one
 from dmw.readers.tables.delimited import TextTable
-from dmw.spaces.space import Disconnected, Space, from_indexed_edges
+from dmw.spaces.metric import Disconnected
+from dmw.spaces.space import Space, from_indexed_edges
 
 _File: TypeAlias = Path | zipfile.Path
 
@@ -58,7 +59,7 @@ def read_tu(
     path: str | os.PathLike[str],
     *,
     measure: Literal["degree"] | None = None,
-    disconnected: Disconnected = "far",
+    disconnected: Disconnected = "apart",
     labels: bool = True,
     attributes: bool = True,
     encoding: str = "utf-8-sig",
@@ -132,7 +133,7 @@ def fetch_tu(
     cache: str | os.PathLike[str] | None = None,
     url: str = "https://www.chrsmrrs.com/graphkerneldatasets",
     measure: Literal["degree"] | None = None,
-    disconnected: Disconnected = "far",
+    disconnected: Disconnected = "apart",
     labels: bool = True,
     attributes: bool = True,
 ) -> Dataset:

@@ -14,7 +14,8 @@ from dmw._base.arrays import Floats, Indices
 from dmw._base.errors import OptionError, fix
 from dmw.readers.tables.titles import LENGTHS, simplify
 from dmw.spaces import edge_lists, graphs, similarities
-from dmw.spaces.space import Disconnected, Space, from_indexed_edges
+from dmw.spaces.metric import Disconnected
+from dmw.spaces.space import Space, from_indexed_edges
 
 Weight: TypeAlias = Literal["auto", True] | None
 Measure: TypeAlias = ArrayLike | str | None

@@ -86,9 +86,9 @@ def test_weights_that_vary_need_a_meaning(refused):
         ("A\tpp\tB\nB\tpp\tC\n", "columns=(0, 2)", ("A", "C"), 2),
         ("1 pp 2\n2 pd 3\n3 pp 4\n", "columns=(0, 2)", (1, 4), 3),
         (
-            "".join(f"{i} {i + 5} {i + 6} 0.{i + 1}\n" for i in range(8)),
+            "".join(f"{i} {i + 15} {i + 16} 0.{i + 1}\n" for i in range(8)),
             "columns=(1, 2), weight=3",
-            (5, 7),
+            (15, 17),
             0.3,
         ),
     ],

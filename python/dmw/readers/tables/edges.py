@@ -22,7 +22,8 @@ from dmw.readers.tables.table import Table
 from dmw.readers.text import Columns, is_number, is_word
 from dmw.readers.weights import COUNT_HOPS, EdgeList, Measure, attribute_weights, require_equal
 from dmw.spaces import edge_lists
-from dmw.spaces.space import Disconnected, Space
+from dmw.spaces.metric import Disconnected
+from dmw.spaces.space import Space
 
 SUFFIXES = (".edges", ".edgelist", ".el", ".cedge", ".ncol")
 
@@ -38,7 +39,7 @@ def read_edges(
     weight: WeightColumn = "auto",
     transform: str | None = None,
     measure: Measure = None,
-    disconnected: Disconnected = "far",
+    disconnected: Disconnected = "apart",
 ) -> Space:
     """Nodes are integers if all their names are, and strings otherwise."""
     graph = find_edges(table, columns, weight, transform)

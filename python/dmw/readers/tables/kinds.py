@@ -16,6 +16,8 @@ from dmw.readers.tables import doubts, edges, matrices, points, titles
 from dmw.readers.tables.delimited import TextTable
 from dmw.readers.tables.table import Table
 from dmw.readers.text import Dialect, first_rows, is_count, is_number, is_whole, is_word
+from dmw.readers.weights import Measure
+from dmw.spaces.metric import Disconnected
 from dmw.spaces.space import Space
 
 KINDS: dict[str, Callable[..., Space]] = {
@@ -152,10 +154,14 @@ def _unlike_edges(table: TextTable, options: Mapping[str, Any], is_shown: bool) 
 
 
 def _read_plain_list(
-    table: TextTable, *, columns: Any = None, measure: Any = None, disconnected: Any = "far"
+    table: TextTable,
+    *,
+    columns: Any = None,
+    measure: Measure = None,
+    disconnected: Disconnected = "apart",
 ) -> Space:
     """Pairs of names or of natural numbers, as in SNAP, are edges if they look like a graph."""
-    options = {"measure": measure} if measure is not None else {}
+    options: dict[str, Any] = {"measure": measure} if measure is not None else {}
     options |= {"columns": columns} if columns is not None else {}
     try:
         graph = edges.find_edges(table, columns, "auto", None)

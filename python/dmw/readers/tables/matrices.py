@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from dmw._base import checks
 from dmw._base.arrays import Floats
 from dmw._base.errors import OptionError, fix
+from dmw._base.naming import by_name
 from dmw.readers.missing import Missing, complete_regions, subset
 from dmw.readers.tables import titles
 from dmw.readers.tables.delimited import TextTable
@@ -18,12 +19,9 @@ from dmw.readers.tables.table import Matrix, Table
 from dmw.readers.text import is_whole
 from dmw.readers.weights import EdgeList, Measure, Weight
 from dmw.spaces import similarities
+from dmw.spaces.metric import Disconnected
 from dmw.spaces.similarities import Transform
-from dmw.spaces.space import Disconnected, Space, renamed
-
-# Two points at distance 0 may be this share of the largest distance apart from a third, since
-# distances are often rounded.
-_ROUNDING = 0.05
+from dmw.spaces.space import Space, renamed
 
 
 class _Square(NamedTuple):
@@ -50,9 +48,21 @@ def read_distances(
         return Space.from_distances(values.ravel(), measure=measure)
     square = _square(table, index, missing, measure)
     np.fill_diagonal(square.values, np.nan_to_num(square.values.diagonal()))
-    if not square.values.diagonal().any():
-        _refuse_zeros_for_no_edge(square.values)
-    return square.named(Space.from_distances(square.values, measure=square.measure))
+    try:
+        return square.named(Space.from_distances(square.values, measure=square.measure))
+    except ValueError as error:
+        if not _could_be_lengths(square.values):
+            raise
+        as_lengths = fix(
+            "if 0 means no edge, and the rest are lengths", kind="adjacency", weight=True
+        )
+        raise OptionError(str(error).partition(";")[0], as_lengths) from None
+
+
+def _could_be_lengths(values: Floats) -> bool:
+    """Whether a matrix has a diagonal of zeros, more zeros besides, and nothing that is no length."""
+    has_gaps = not values.diagonal().any() and np.count_nonzero(values == 0) > len(values)
+    return bool(has_gaps and values.min() >= 0 and values.max() < np.inf)
 
 
 def read_similarities(
@@ -60,7 +70,7 @@ def read_similarities(
     *,
     transform: Transform | None = None,
     measure: Measure = None,
-    disconnected: Disconnected = "far",
+    disconnected: Disconnected = "apart",
     index: bool | None = None,
     missing: Missing = "raise",
 ) -> Space:
@@ -69,8 +79,8 @@ def read_similarities(
         options: Any = {"measure": measure, "disconnected": disconnected, "missing": missing}
         return read_adjacency(table, transform=transform, index=index, **options)
     square = _square(table, index, missing, measure)
-    distances = similarities.correlation_distances(square.values, transform == "fisher_z")
-    return square.named(Space.from_distances(distances, measure=square.measure))
+    options = {"transform": transform, "measure": square.measure}
+    return square.named(Space.from_similarities(square.values, **options))
 
 
 def read_adjacency(
@@ -79,7 +89,7 @@ def read_adjacency(
     weight: Weight = "auto",
     transform: str | None = None,
     measure: Measure = None,
-    disconnected: Disconnected = "far",
+    disconnected: Disconnected = "apart",
     index: bool | None = None,
     missing: Missing = "raise",
 ) -> Space:
@@ -141,12 +151,15 @@ def _square(table: Table, index: bool | None, missing: Missing, measure: Measure
     if is_header_guessed and not down and not _has_pattern(values):
         cause = "it is not square: it has one row more than columns"
         raise OptionError(cause, fix("if the first row holds names", header=True))
+    measure = by_name("measure", measure, names or range(len(values)), "point")
     values = similarities.mirror_triangle(values.copy())
     kept = complete_regions(values, names or range(len(values)), missing, table.source)
     if kept is None:
         return _Square(values, names, measure)
     kept_names = [names[position] for position in kept] if names else kept.tolist()
-    return _Square(values[np.ix_(kept, kept)], kept_names, subset(measure, kept, len(values)))
+    return _Square(
+        values[np.ix_(kept, kept)], kept_names, subset("measure", measure, kept, len(values))
+    )
 
 
 def _not_square(table: Table, values: Floats) -> ValueError:
@@ -164,17 +177,3 @@ def _not_square(table: Table, values: Floats) -> ValueError:
             as_names = fix("if the first column holds names", index=True)
             return OptionError(cause, "restore the row that it has lost", as_names)
     return ValueError(cause)
-
-
-def _refuse_zeros_for_no_edge(distances: Floats) -> None:
-    """Two points at distance 0 are at the same distance from every other."""
-    is_zero = distances == 0
-    np.fill_diagonal(is_zero, False)
-    tolerance = _ROUNDING * distances.max()
-    for row in np.flatnonzero(is_zero.any(axis=1)):
-        other = is_zero[row].argmax()
-        if not np.allclose(distances[row], distances[other], rtol=0, atol=tolerance):
-            raise OptionError(
-                f"rows {row} and {other} are at distance 0, but differ in their other distances",
-                fix("if 0 means no edge, and the rest are lengths", kind="adjacency", weight=True),
-            )

@@ -70,7 +70,8 @@ def read_points(
         labels = [int(name) if _INTEGER.fullmatch(name) else name for name in names]
     kept = complete_points(numbers, missing, table.source)
     if kept is not None:
-        labels, measure = (subset(values, kept, len(numbers)) for values in (labels, measure))
+        labels = subset("labels", labels, kept, len(numbers))
+        measure = subset("measure", measure, kept, len(numbers))
         numbers = numbers[kept]
     points, features, masses = np.split(numbers, np.cumsum([len(chosen), len(of_attributes)]), 1)
     space = Space.from_points(
