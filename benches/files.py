@@ -145,11 +145,11 @@ def parsing():
     import trimesh
 
     from dmw.readers.files import File
-    from dmw.readers.matrix_market import parse_entries
+    from dmw.readers.matrix_market import parse_matrix_market
     from dmw.readers.ply import parse_ply
 
     parsers = {
-        ".mtx": (lambda file: parse_entries(file.text()), "SciPy", scipy.io.mmread),
+        ".mtx": (parse_matrix_market, "SciPy", scipy.io.mmread),
         ".ply": (parse_ply, "trimesh", lambda path: trimesh.load(path, process=False)),
     }
     with tempfile.TemporaryDirectory() as folder:

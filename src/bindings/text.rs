@@ -43,7 +43,10 @@ pub fn split_rows(
     text::rows(Passage::from_line(text, first_line), dialect.borrow(), count)
 }
 
-/// The number of rows, the integers, the reals and the names. `kinds` has a letter a field:
+/// The numbers of rows and of lines, the integers, the reals and the names.
+type Parsed<'py> = (usize, usize, Array<'py, i64>, Array<'py, f64>, Vec<String>);
+
+/// The text may be a block with `lines_before` it. `kinds` has a letter a field:
 /// `i`nteger, i`d`, `r`eal, `o`ptional, `n`ame, or anything else to skip it.
 #[pyfunction]
 pub fn parse_table<'py>(
@@ -53,7 +56,8 @@ pub fn parse_table<'py>(
     dialect: PyDialect,
     kinds: &str,
     is_ragged: bool,
-) -> PyResult<(usize, Array<'py, i64>, Array<'py, f64>, Vec<String>)> {
+    lines_before: usize,
+) -> PyResult<Parsed<'py>> {
     let kind = |letter| match letter {
         'i' => Kind::Integer,
         'd' => Kind::Id,
@@ -63,10 +67,11 @@ pub fn parse_table<'py>(
         _ => Kind::Skip,
     };
     let kinds: Vec<_> = kinds.chars().map(kind).collect();
-    let passage = Passage::from_line(text, first_line);
+    let passage = Passage::from_line(text, first_line).after_lines(lines_before);
     let found =
         execute(py, |context| text::parse(passage, dialect.borrow(), &kinds, is_ragged, context))?;
-    Ok((found.n_rows, found.integers.into_pyarray(py), found.reals.into_pyarray(py), found.names))
+    let (integers, reals) = (found.integers.into_pyarray(py), found.reals.into_pyarray(py));
+    Ok((found.n_rows, found.n_lines, integers, reals, found.names))
 }
 
 /// The numbers; and each line's size, number and keyword.

@@ -39,6 +39,11 @@ impl<'a> Passage<'a> {
         Self { text: &file[start..], first_line }
     }
 
+    /// The same passage, in a file that has `count` more lines before its text.
+    pub fn after_lines(self, count: usize) -> Self {
+        Self { first_line: self.first_line + count, ..self }
+    }
+
     /// The passage in units of work, each with a bound on its number of rows.
     fn pieces(mut self, dialect: Dialect) -> Vec<(Self, usize)> {
         let mut pieces = Vec::new();

@@ -8,9 +8,38 @@ use xxhash_rust::xxh3::xxh3_128;
 use crate::Result;
 use crate::runtime::Context;
 
+/// Names as they occur. Nearly all are parts of the text, and take less room than a `Cow`.
+#[derive(Default)]
+pub struct Occurrences<'a> {
+    /// No name is empty, so an empty entry stands for the next of `unescaped`.
+    parts: Vec<&'a str>,
+    unescaped: Vec<String>,
+}
+
+impl<'a> Occurrences<'a> {
+    #[inline]
+    pub fn push(&mut self, name: Cow<'a, str>) {
+        match name {
+            Cow::Borrowed(part) => self.parts.push(part),
+            Cow::Owned(name) => {
+                self.parts.push("");
+                self.unescaped.push(name);
+            }
+        }
+    }
+
+    fn iter(&self) -> impl Iterator<Item = &str> {
+        let mut unescaped = self.unescaped.iter();
+        self.parts.iter().map(move |&part| match part {
+            "" => unescaped.next().map_or("", String::as_str),
+            part => part,
+        })
+    }
+}
+
 /// The distinct names in order. The position of each occurrence among them goes to its slot.
 pub fn number_names<'a>(
-    pieces: impl Iterator<Item = &'a [Cow<'a, str>]>,
+    pieces: impl Iterator<Item = &'a Occurrences<'a>>,
     slots: impl Iterator<Item = &'a mut i64>,
     context: &Context,
 ) -> Result<Vec<String>> {
@@ -25,20 +54,20 @@ pub fn number_names<'a>(
             let entry = numbers.entry(hash[0], |entry| entry.0 == hash, |entry| entry.0[0]);
             let (_, number) = *entry.or_insert((hash, names.len() as u32)).get();
             if number as usize == names.len() {
-                names.push((name.to_string(), number));
+                names.push((name, number));
             }
             found.push(number);
         }
     }
-    // The first bytes nearly always decide, and need no trip to the heap.
+    // The first bytes nearly always decide, and need no trip to the text.
     let head = |name: &str| {
         u128::from_be_bytes(std::array::from_fn(|at| *name.as_bytes().get(at).unwrap_or(&0)))
     };
     let mut names: Vec<_> =
-        names.into_iter().map(|(name, number)| (head(&name), name, number)).collect();
+        names.into_iter().map(|(name, number)| (head(name), name, number)).collect();
     names.sort_unstable();
     let mut ranks = vec![0; names.len()];
     names.iter().zip(0..).for_each(|((.., number), rank)| ranks[*number as usize] = rank);
     slots.zip(found).for_each(|(slot, number)| *slot = ranks[number as usize]);
-    Ok(names.into_iter().map(|(_, name, _)| name).collect())
+    Ok(names.into_iter().map(|(_, name, _)| name.to_owned()).collect())
 }

@@ -31,7 +31,7 @@ pub struct Scanner<'a> {
     at: usize,
     line: usize,
     dialect: Dialect<'a>,
-    /// Made at the first quote, since that takes longer than reading a small file.
+    /// Made at the first hard cell, since that takes longer than reading a small file.
     csv: Option<Box<Reader>>,
     /// The end of the last line in which a bracket or a quote had no mate, and of the last in which
     /// a dictionary had none. Looking only once in a line keeps the time linear.
@@ -105,6 +105,12 @@ impl<'a> Scanner<'a> {
         if self.dialect.decimal_comma { None } else { self.take(leading_real) }
     }
 
+    /// The next field, if it starts with a letter or a digit. This is only a shortcut.
+    #[inline]
+    pub fn plain_word(&mut self) -> Option<&'a str> {
+        self.peek()?.is_ascii_alphanumeric().then(|| self.bare())
+    }
+
     #[inline]
     fn take<T>(&mut self, leading: impl Fn(&[u8]) -> Option<(T, usize)>) -> Option<T> {
         self.skip_padding();
@@ -135,6 +141,7 @@ impl<'a> Scanner<'a> {
         Some(grouped.unwrap_or_else(|| Cow::Borrowed(self.bare())))
     }
 
+    #[inline]
     fn bare(&mut self) -> &'a str {
         let rest = self.rest();
         let length = match self.dialect.separator {
@@ -152,6 +159,18 @@ impl<'a> Scanner<'a> {
     /// A cell as RFC 4180 has it, which may span lines. Any other quote is part of a bare field.
     fn quoted_cell(&mut self, separator: u8) -> Option<Cow<'a, str>> {
         let rest = self.rest();
+        // Nearly every cell ends at its second quote, and the full reader is half as quick.
+        let second = self.at + 1 + memchr(b'"', &rest[1..])?;
+        let end = if self.ends_field(second + 1) { second + 1 } else { self.cell_end(separator)? };
+        let inside = self.text[self.at + 1..end].trim_ascii_end().strip_suffix('"')?;
+        self.line += inside.bytes().filter(|&byte| byte == b'\n').count();
+        self.pass_field(end);
+        Some(if end == second + 1 { inside.into() } else { unescaped(inside) })
+    }
+
+    /// Where the cell that starts here ends, unless its quote is never closed.
+    fn cell_end(&mut self, separator: u8) -> Option<usize> {
+        let rest = self.rest();
         let csv = self.csv.get_or_insert_with(|| {
             let mut builder = ReaderBuilder::new();
             Box::new(builder.delimiter(separator).terminator(Terminator::Any(b'\n')).build())
@@ -164,16 +183,11 @@ impl<'a> Scanner<'a> {
             let (outcome, read, _) = csv.read_field(input, &mut unquoted);
             length += read;
             match outcome {
-                ReadFieldResult::Field { .. } => break,
+                ReadFieldResult::Field { .. } => return Some(self.at + length - 1),
                 _ if length > rest.len() => return None,
                 _ => {}
             }
         }
-        let end = self.at + length - 1;
-        let inside = self.text[self.at + 1..end].trim_ascii_end().strip_suffix('"')?;
-        self.line += inside.bytes().filter(|&byte| byte == b'\n').count();
-        self.pass_field(end);
-        Some(unescaped(inside))
     }
 
     /// Words in quotes, up to a quote that is not doubled and that white space follows.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::names::number_names;
+use super::names::{Occurrences, number_names};
 use super::numbers::{integer, real};
 use super::scanner::{Dialect, Scanner};
 use super::{Passage, in_parallel};
@@ -51,6 +51,8 @@ impl Kind {
 #[derive(Debug, Default, PartialEq)]
 pub struct Columns {
     pub n_rows: usize,
+    /// The rows, the comments and the blank lines.
+    pub n_lines: usize,
     /// The integers, ids and numbers of names.
     pub integers: Vec<i64>,
     pub reals: Vec<f64>,
@@ -82,7 +84,7 @@ pub fn parse(
         decimal_comma: dialect.decimal_comma,
         integers: free_integers.split_off_mut(..lines * n_integers).unwrap_or_default().iter_mut(),
         reals: free_reals.split_off_mut(..lines * n_reals).unwrap_or_default().iter_mut(),
-        names: Vec::new(),
+        names: Occurrences::default(),
     });
     // Spreadsheets leave out the empty cells at the end of a row.
     let may_be_short = is_ragged || dialect.separator.is_some();
@@ -97,9 +99,10 @@ pub fn parse(
     if kinds.contains(&Kind::Name) {
         let cells = integers.iter_mut().zip(kinds.iter().filter(|kind| kind.is_integer()).cycle());
         let slots = cells.filter(|(_, kind)| **kind == Kind::Name).map(|(slot, _)| slot);
-        names = number_names(parts.iter().map(|part| &part.names[..]), slots, context)?;
+        names = number_names(parts.iter().map(|part| &part.names), slots, context)?;
     }
-    Ok(Columns { n_rows: parts.iter().map(|part| part.n_rows).sum(), integers, reals, names })
+    let n_rows = parts.iter().map(|part| part.n_rows).sum();
+    Ok(Columns { n_rows, n_lines, integers, reals, names })
 }
 
 /// Removes the room that was kept for comments and blank lines, given each piece's lines and rows.
@@ -124,13 +127,13 @@ struct Piece<'a, 'out> {
     decimal_comma: bool,
     integers: std::slice::IterMut<'out, i64>,
     reals: std::slice::IterMut<'out, f64>,
-    names: Vec<Cow<'a, str>>,
+    names: Occurrences<'a>,
 }
 
 /// What a piece held. Its names keep their places among the integers until all can be numbered.
 struct Part<'a> {
     n_rows: usize,
-    names: Vec<Cow<'a, str>>,
+    names: Occurrences<'a>,
 }
 
 impl<'a> Piece<'a, '_> {
@@ -167,13 +170,17 @@ impl<'a> Piece<'a, '_> {
         Ok(Part { n_rows, names: self.names })
     }
 
-    /// Stores the next field if it is a plain number, as nearly all in a large file are.
+    /// Stores the next field if it is a plain number or word, as nearly all in a large file are.
     #[inline]
     fn store_plain(&mut self, kind: Kind) -> Option<()> {
         match kind {
             Kind::Integer | Kind::Id => put(&mut self.integers, self.scanner.plain_natural()?),
             Kind::Real | Kind::Optional => put(&mut self.reals, self.scanner.plain_real()?),
-            Kind::Skip | Kind::Name => return None,
+            Kind::Name => {
+                self.names.push(self.scanner.plain_word()?.into());
+                put(&mut self.integers, 0);
+            }
+            Kind::Skip => return None,
         }
         Some(())
     }

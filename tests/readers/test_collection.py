@@ -13,7 +13,14 @@ from dmw.cli import main
 CELLS = "cell_id,d_0_1,d_0_2,d_1_2\nsmall,1,2,1\n007,2,4,2.5\n"
 
 
-@pytest.mark.parametrize("content", [CELLS, "# 3 points\n" + CELLS.replace(",", ";")])
+@pytest.mark.parametrize(
+    "content",
+    [
+        CELLS,
+        "# 3 points\n" + CELLS.replace(",", ";"),
+        "d_1_2,note,d_0_1,d_0_2,cell_id\n1,a,1,2,small\n2.5,b,2,4,007\n",
+    ],
+)
 def test_each_row_is_a_named_space(write, refused, content):
     spaces = dmw.read_collection(write("a.csv", content))
     assert {name: space.diameter for name, space in spaces.items()} == {"small": 2, "007": 4}
@@ -34,6 +41,7 @@ def test_the_commands_take_its_members(write, capsys):
     [
         (CELLS.replace("007", "small"), "'small' is used by more than one row"),
         (CELLS.replace("2.5", "-1"), "row '007'.*non-negative"),
+        (CELLS + "Total,3,6,3.5\n", "summary"),
         (CELLS[:-5], "line 3 has 3 fields"),
         (CELLS.replace("007", "#7"), "could start a comment"),
     ],

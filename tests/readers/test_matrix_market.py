@@ -19,6 +19,16 @@ def test_as_scipy_writes_it(read, symmetry, field):
     assert_allclose(space.distance_matrix(), shortest_path(matrix, unweighted=field == "pattern"))
 
 
+def test_a_long_file_keeps_its_entries_and_its_line_numbers(read, refused):
+    count = 400_000
+    rows = "".join(f"{node} {node + 1}\n% a comment\n" for node in range(1, count))
+    content = (
+        f"%%MatrixMarket matrix coordinate pattern general\n{count} {count} {count - 1}\n{rows}"
+    )
+    assert between(read("a.mtx", content), 1, count) == count - 1
+    refused("a.mtx", content + "1 x\n", f"line {2 * count + 1}: field 2")
+
+
 def test_a_dense_matrix_is_a_table(read):
     content = saved(scipy.io.mmwrite, np.array([[0.0, 0], [3, 4], [0, 12]]))
     assert first_row(read("a.mtx", content, kind="points")) == [0, 5, 12]

@@ -1,4 +1,4 @@
-"""What other libraries write by default is read back equal, or refused with advice that is right."""
+"""What other libraries write by default is read back equal, or refused with the right advice."""
 
 import warnings
 

@@ -13,7 +13,8 @@ from dmw.cli import output
 from dmw.readers import read_collection
 from dmw.readers.collection import is_cajal
 from dmw.readers.formats import FORMATS, format_of
-from dmw.readers.tables.kinds import KINDS, TEXT_OPTIONS
+from dmw.readers.tables.advice import TEXT_OPTIONS
+from dmw.readers.tables.kinds import KINDS
 from dmw.readers.tu import is_tu
 from dmw.spaces import Space
 

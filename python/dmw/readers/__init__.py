@@ -10,7 +10,7 @@ from dmw._base.errors import OptionError, fix
 from dmw.readers.collection import read_collection
 from dmw.readers.files import File, blaming, call
 from dmw.readers.formats import FORMATS, format_of, why_unsupported
-from dmw.readers.tables.kinds import TEXT_OPTIONS
+from dmw.readers.tables.advice import TEXT_OPTIONS
 from dmw.readers.tu import Dataset, fetch_tu, is_tu, read_tu
 from dmw.spaces.space import Space
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 
 from numpy.typing import ArrayLike
 
 from dmw.readers.files import File, blaming
+from dmw.readers.tables import titles
 from dmw.readers.tables.delimited import TextTable
 from dmw.spaces.space import Space
 
@@ -25,12 +27,21 @@ def read_cajal(
     table.refuse_lost_rows()
     if table.width < 2:
         raise ValueError("each row must hold a name, and then a condensed matrix of distances")
-    names = table.names(0)
+    names = table.names(table.titles.index("cellid") if "cellid" in table.titles else 0)
+    if titles.is_summary(names[-1]):
+        raise ValueError(f"its last row, {names[-1]!r}, is a summary and not a space; delete it")
     ((commonest, count),) = Counter(names).most_common(1)
     if count > 1:
         raise ValueError(f"the name {commonest!r} is used by more than one row")
     spaces = {}
-    for name, row in zip(names, table.reals(range(1, table.width)), strict=True):
+    for name, row in zip(names, table.reals(_distance_columns(table)), strict=True):
         with blaming(f"row {name!r}"):
             spaces[name] = Space.from_distances(row, measure=measure)
     return spaces
+
+
+def _distance_columns(table: TextTable) -> list[int]:
+    """Those titled like ``d_0_1``, in the order of their pairs; or else all but the first."""
+    matches = (re.fullmatch(r"(?i)d_([0-9]+)_([0-9]+)", title) for title in table.header_fields)
+    pairs = {column: (int(m[1]), int(m[2])) for column, m in enumerate(matches) if m}
+    return sorted(pairs, key=pairs.__getitem__) or list(range(1, table.width))

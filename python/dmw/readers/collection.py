@@ -61,6 +61,5 @@ def is_cajal(path: Path, encoding: str) -> bool:
     # Looking into a pipe would use up its first bytes.
     with suppress(ValueError, OSError), blaming(path):
         head = File(path, checks.encoding(encoding)).start(_HEAD) if path.is_file() else ""
-        starts = re.findall(r"(?m)^\W*(\w+)\W+(\w+)", head)
-        return any(titles.are_of_cajal(list(map(titles.simplify, start))) for start in starts[:5])
+        return titles.are_of_cajal(re.findall(r"\w+", head.lower().replace("_", "")))
     return False

@@ -6,7 +6,7 @@ import numpy as np
 
 from dmw._base.arrays import Integers
 from dmw.readers.files import File
-from dmw.readers.numbering import from_one, not_a_header, require_edge_count
+from dmw.readers.numbering import from_one, not_a_header, require_edge_count, require_node_count
 from dmw.readers.text import Dialect, first_rows, is_count, parse
 from dmw.readers.weights import EdgeList, Measure, Weight
 from dmw.spaces.metric import Disconnected
@@ -46,6 +46,7 @@ def read_dimacs(
     is_counted_twice = is_colouring and 2 * len(ends) == n_edges and _lists_edges_once(ends)
     if not (is_listed_twice or is_counted_twice):
         require_edge_count(rows[0].line, n_edges, len(ends))
+    require_node_count(n_nodes, len(ends))
     weights = found.reals[:, 0] if has_weights else None
     if weight == "auto" and problem == "sp":
         weight = True

@@ -8,7 +8,7 @@ import inspect
 import io
 import lzma
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -25,8 +25,8 @@ DAMAGE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error, BadZipFile)
 
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
 
-# How much is decompressed between two looks at the free memory.
-_CHUNK = 1 << 24
+# How much is read between two looks at the free memory. The allocator reuses blocks of this size.
+_CHUNK = 1 << 22
 
 
 def plain_name(path: Path) -> str:
@@ -49,6 +49,12 @@ class File(NamedTuple):
         with self._open_text() as stream:
             return "".join(map(self._require_text, self._chunks(stream)))
 
+    def blocks(self) -> Generator[str, None, None]:
+        """The same text in blocks of whole lines, which is quicker than holding all of it."""
+        with self._open_text() as stream:
+            for chunk in _bounded_chunks(stream):
+                yield self._require_text(chunk + stream.readline(_CHUNK))
+
     def start(self, size: int) -> str:
         """The first ``size`` characters."""
         with self._open_text() as stream:
@@ -65,15 +71,10 @@ class File(NamedTuple):
     def _open_text(self) -> IO[str]:
         return io.TextIOWrapper(self._open(), self.encoding, errors="replace")
 
-    def _chunks(self, stream: IO[AnyStr]) -> Iterator[AnyStr]:
-        if self.path.suffix.lower() not in _OPENERS:
-            yield stream.read()
-            return
-        size = 0
-        while chunk := stream.read(_CHUNK):
-            size += len(chunk)
-            _require_room(size)
-            yield chunk
+    def _chunks(self, stream: IO[AnyStr]) -> Iterable[AnyStr]:
+        """Only a compressed file can be larger than it looks."""
+        is_compressed = self.path.suffix.lower() in _OPENERS
+        return _bounded_chunks(stream) if is_compressed else [stream.read()]
 
     def _require_text(self, text: str) -> str:
         if "\0" not in text:
@@ -82,11 +83,18 @@ class File(NamedTuple):
         raise OptionError(cause, fix("if Windows saved it as Unicode text", encoding="utf-16"))
 
 
-def require_decoded(names: Iterable[object]) -> None:
+def _bounded_chunks(stream: IO[AnyStr]) -> Iterator[AnyStr]:
+    size = 0
+    while chunk := stream.read(_CHUNK):
+        size += len(chunk)
+        _require_room(size)
+        yield chunk
+
+
+def require_decoded(names: Sequence[str]) -> None:
     """Refuse names that lost a letter in decoding, since two of them could have become one."""
-    texts = [name for name in names if isinstance(name, str)]
-    if "\ufffd" in "".join(texts):
-        damaged = next(text for text in texts if "\ufffd" in text)
+    if "\ufffd" in "".join(names):
+        damaged = next(name for name in names if "\ufffd" in name)
         raise OptionError(
             f"the name {damaged!r} cannot be decoded",
             fix("if it is from Windows in a Western language", encoding="cp1252"),

@@ -60,7 +60,7 @@ def read_markup(
 
     parts = graphs.GraphParts(nodes, edges, lambda _: None, node_values)
     found = parts.feature("labels", labels)
-    require_decoded([*nodes, *(found if isinstance(labels, str) else ())])
+    require_decoded(list(map(str, [*nodes, *(found if isinstance(labels, str) else ())])))
     names = [attributes] if isinstance(attributes, str) else attributes or ()
     columns = [_reals(name, parts.feature("attributes", name)) for name in names]
     return EdgeList(nodes, edges, weights).space(

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from contextlib import closing
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from dmw._base.arrays import Floats, Integers
+from dmw._base.arrays import Floats, Indices
 from dmw._base.errors import OptionError, fix
 from dmw.readers.files import File, call
-from dmw.readers.numbering import from_one, not_a_header, require_edge_count
-from dmw.readers.tables.array import ArrayTable
-from dmw.readers.tables.kinds import read_as_kind
-from dmw.readers.text import Dialect, first_lines, first_rows, is_count, parse
+from dmw.readers.numbering import from_one, not_a_header, require_edge_count, require_node_count
+from dmw.readers.tables.kinds import read_array
+from dmw.readers.text import Dialect, Row, first_lines, first_rows, is_count, parse_blocks
 from dmw.readers.weights import EdgeList, Measure, Weight, from_entries
 from dmw.spaces.metric import Disconnected
 from dmw.spaces.space import Space
@@ -24,23 +26,28 @@ class Entries(NamedTuple):
     """A square sparse matrix. A pattern has no values."""
 
     size: int
-    ends: Integers
+    edges: Indices
     values: Floats | None
     is_symmetric: bool
 
 
 def read_matrix_market(file: File, **options: Any) -> Space:
     """A sparse matrix is a graph, and a dense one is a table."""
-    text = file.text()
-    banner = _banner(text)
-    if "array" in banner:
-        return read_as_kind(ArrayTable(file.path, _parse_array(text, banner)), options)
-    return call(_read_graph, parse_entries(text), options)
+    matrix = parse_matrix_market(file)
+    if isinstance(matrix, Entries):
+        return call(_read_graph, matrix, options)
+    return read_array(file.path, matrix, options)
 
 
-def parse_entries(text: str) -> Entries:
-    """The entries of a file in the ``coordinate`` layout."""
-    banner, rows = _banner(text), first_rows(text, _DIALECT, 1)
+def parse_matrix_market(file: File) -> Entries | Floats:
+    with closing(file.blocks()) as rest:
+        head = next(rest, "")
+        banner, rows = _banner(head), first_rows(head, _DIALECT, 1)
+        parse = _parse_array if "array" in banner else _parse_entries
+        return parse(banner, rows, chain([head], rest))
+
+
+def _parse_entries(banner: list[str], rows: list[Row], blocks: Iterable[str]) -> Entries:
     counts = rows[0].fields if rows else []
     has_values = "pattern" not in banner
     if len(counts) != 3 or not all(map(is_count, counts)) or counts[0] != counts[1]:
@@ -49,11 +56,15 @@ def parse_entries(text: str) -> Entries:
         if len(counts) == 2:
             raise OptionError(str(error), fix("to read it as a list of edges", format="table"))
         raise error
-    ends, values, _ = parse(text, rows[0].line + 1, _DIALECT, "iir" if has_values else "ii")
-    require_edge_count(rows[0].line, int(counts[2]), len(ends))
-    return Entries(
-        int(counts[0]), ends, values[:, 0] if has_values else None, "symmetric" in banner
-    )
+    size, n_entries = int(counts[0]), int(counts[2])
+    edges, values = [], []
+    for block in parse_blocks(blocks, rows[0].line + 1, _DIALECT, "iir" if has_values else "ii"):
+        edges.append(from_one(block.integers, size))
+        values.append(block.reals.ravel())
+    require_edge_count(rows[0].line, n_entries, sum(map(len, edges)))
+    require_node_count(size, n_entries)
+    joined = np.concatenate(values) if has_values else None
+    return Entries(size, np.concatenate(edges), joined, "symmetric" in banner)
 
 
 def _read_graph(
@@ -64,7 +75,7 @@ def _read_graph(
     measure: Measure = None,
     disconnected: Disconnected = "apart",
 ) -> Space:
-    nodes, edges = range(1, entries.size + 1), from_one(entries.ends, entries.size)
+    nodes, edges = range(1, entries.size + 1), entries.edges
     if entries.values is None:
         return EdgeList(nodes, edges).space(weight, transform, measure, disconnected)
     if entries.is_symmetric and transform is not None:
@@ -81,13 +92,13 @@ def _banner(text: str) -> list[str]:
     return words
 
 
-def _parse_array(text: str, banner: list[str]) -> Floats:
+def _parse_array(banner: list[str], rows: list[Row], blocks: Iterable[str]) -> Floats:
     """The values run down the columns; in a symmetric matrix, from the diagonal on."""
-    rows = first_rows(text, _DIALECT, 1)
     if not rows or len(rows[0].fields) != 2 or not all(map(is_count, rows[0].fields)):
         raise not_a_header(rows, "'ROWS COLUMNS'")
     height, width = map(int, rows[0].fields)
-    values = parse(text, rows[0].line + 1, _DIALECT, "o").reals[:, 0]
+    parsed = parse_blocks(blocks, rows[0].line + 1, _DIALECT, "o")
+    values = np.concatenate([block.reals.ravel() for block in parsed])
     is_symmetric = "symmetric" in banner and height == width
     if len(values) != (height * (height + 1) // 2 if is_symmetric else height * width):
         raise ValueError(f"{rows[0]} gives its shape, but {len(values)} values follow")

@@ -10,14 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dmw.readers.files import File, parsing_as
-from dmw.readers.tables.array import ArrayTable
-from dmw.readers.tables.kinds import read_as_kind
+from dmw.readers.tables.kinds import read_array
 from dmw.spaces.space import Space
 
 
 def read_npy(file: File, **options: Any) -> Space:
     """The options are those of a table."""
-    return read_as_kind(ArrayTable(file.path, load_array(file.data())), options)
+    return read_array(file.path, load_array(file.data()), options)
 
 
 def load_array(data: bytes) -> NDArray[Any]:

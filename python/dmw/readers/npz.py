@@ -12,8 +12,7 @@ from dmw._base import checks
 from dmw.readers.files import File, call, parsing_as, require_room_to_unzip
 from dmw.readers.npy import load_array
 from dmw.readers.numbering import require_node_count
-from dmw.readers.tables.array import ArrayTable
-from dmw.readers.tables.kinds import read_as_kind
+from dmw.readers.tables.kinds import read_array
 from dmw.readers.weights import Measure, Weight, from_entries
 from dmw.spaces.metric import Disconnected
 from dmw.spaces.space import Space
@@ -29,7 +28,7 @@ def read_npz(file: File, **options: Any) -> Space:
             return call(_read_sparse, data, options)
         if len(names) != 1:
             raise ValueError(f"it holds {names}, and not one array or one sparse matrix")
-        return read_as_kind(ArrayTable(file.path, load_array(archive.read(names[0]))), options)
+        return read_array(file.path, load_array(archive.read(names[0])), options)
 
 
 def _read_sparse(

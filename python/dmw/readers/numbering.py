@@ -30,7 +30,6 @@ def require_node_count(n_nodes: int, n_edges: int) -> None:
 
 def from_one(ends: Integers, n_nodes: int) -> Indices:
     """The ends of edges between nodes that are numbered from 1, as positions from 0."""
-    require_node_count(n_nodes, len(ends))
     if ends.size and not 1 <= ends.min() <= ends.max() <= n_nodes:
         edge = ends[((ends < 1) | (ends > n_nodes)).any(axis=1)][0].tolist()
         raise ValueError(f"it has the edge {edge}, but its nodes are numbered from 1 to {n_nodes}")

@@ -72,7 +72,7 @@ def parse_ply(file: File) -> Mesh:
     """Beside faces, each ``edge`` is a polygon with two corners and no area."""
     data = file.data()
     end = re.search(rb"(?<=[\r\n])[ \t]*end_header[ \t]*(\r\n|\r|\n|\Z)", data)
-    if end is None or not data.removeprefix(b"\xef\xbb\xbf").lstrip().lower().startswith(b"ply"):
+    if end is None or b"ply" not in data[:8].lower():
         raise ValueError("it is truncated, or not PLY: it has no header from ply to end_header")
     header = data[: end.end()].decode("latin-1")
     elements, is_binary = _parse_header(header)

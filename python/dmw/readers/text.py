@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -89,10 +89,22 @@ def parse(
     where it is missing), n (name) or - (skipped). If ``is_ragged``, rows may have more fields, or
     lack some that are optional.
     """
-    n_rows, integers, reals, names = _core.parse_table(text, first_line, dialect, kinds, is_ragged)
+    return next(parse_blocks([text], first_line, dialect, kinds, is_ragged=is_ragged))
+
+
+def parse_blocks(
+    blocks: Iterable[str], first_line: int, dialect: Dialect, kinds: str, *, is_ragged: bool = False
+) -> Iterator[Columns]:
+    """As :func:`parse`, for each block of whole lines in a file. The first has ``first_line``."""
     n_reals = kinds.count("r") + kinds.count("o")
     n_integers = len(kinds) - n_reals - kinds.count("-")
-    return Columns(integers.reshape(n_rows, n_integers), reals.reshape(n_rows, n_reals), names)
+    lines_before = 0
+    for block in blocks:
+        n_rows, n_lines, integers, reals, names = _core.parse_table(
+            block, first_line, dialect, kinds, is_ragged, lines_before
+        )
+        yield Columns(integers.reshape(n_rows, n_integers), reals.reshape(n_rows, n_reals), names)
+        lines_before, first_line = lines_before + first_line - 1 + n_lines, 1
 
 
 class Lists(NamedTuple):

@@ -22,6 +22,7 @@ from tests.readers.samples import EDGES
         (",x,y\n0,a,b\n1,b,c\n", {}, "abc", 2),
         (",0,1\n0,21,22\n1,22,23\n", {"kind": "edges"}, [21, 22, 23], 2),
         ('"from" "to"\n"1" 21 22\n"2" 22 23\n', {}, [21, 22, 23], 2),
+        ("from,to,length\n,,km\na,b,2\n", {}, "ab", 2),
         ("0,1\n1,2\n", {}, [0, 1, 2], 2),
         ("id,source,target,weight\n0,a,b,1\n1,b,c,1\n", {}, "abc", 2),
         ('source,target\n"#a","b"\n"b","c"\n', {}, ["#a", "b", "c"], 2),
@@ -61,6 +62,12 @@ def test_the_dictionaries_of_networkx(read, refused, delimiter, graph):
     )
     advised = refused("a.txt", "\n".join(nx.generate_edgelist(graph, delimiter)), "'weight' vary")
     assert [space.diameter for space in advised.values()] == [5, 31, 31 / 16]
+
+
+@pytest.mark.parametrize("slip", ["AYR", "Ayr.", "\uff21yr"])
+def test_a_name_that_may_be_a_slip_is_reported(read, slip):
+    with pytest.warns(UserWarning, match="a.csv: .*'Ayr'.* are read as two nodes"):
+        assert len(read("a.csv", f"from,to\nAyr,Bath\nBath,{slip}\n")) == 3
 
 
 def test_weights_that_vary_need_a_meaning(refused):

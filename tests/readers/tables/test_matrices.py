@@ -71,7 +71,7 @@ def test_an_adjacency_matrix_is_never_taken_for_a_list(read, refused):
 def test_zeros_that_mean_no_edge_are_no_distances(read, refused):
     lengths = np.diag([30, 40, 20], 1)
     content = as_text(lengths + lengths.T)
-    (space,) = refused("a.csv", content, "at distance 0", kind="distances").values()
+    (space,) = refused("a.csv", content, "coincide", kind="distances").values()
     assert first_row(space) == [0, 30, 70, 90]
     assert first_row(read("a.csv", "0,0,5\n0,0,5\n5,5,0\n", kind="distances")) == [0, 0, 5]
 
@@ -86,7 +86,8 @@ def test_a_blank_diagonal_is_no_missing_value(read):
 
 
 def test_a_missing_region_is_dropped_on_request(read, refused):
-    content = "Node\ta\tb\tc\td\na\t1\t0.5\tn/a\t0\nb\t0.5\t1\tn/a\t0\nc\tn/a\tn/a\tn/a\tn/a\nd\t0\t0\tn/a\t1\n"
+    content = "Node a b c d\na 1 0.5 n/a 0\nb 0.5 1 n/a 0\nc n/a n/a n/a n/a\nd 0 0 n/a 1\n"
+    content = content.replace(" ", "\t")
     refused("a.tsv", content, "missing in 1 of 4 rows and columns: c", transform="correlation")
     with pytest.warns(UserWarning, match="a.tsv: left out 1 of 4 .*: c$"):
         space = read(
@@ -132,6 +133,8 @@ def test_numbers_are_names_on_request(refused):
             "not square",
         ),
         (",a,b,Sum\na,0,2,2\nb,2,0,2\nSum,2,2,4\n", {"transform": "inverse"}, "summary"),
+        (",a,b,c\na,0,7,0\nb,7,0,3\nc,0,3,0\nd,0,0,2\n", {"transform": "inverse"}, "not square"),
+        (",1,2\n1,,3\n2,3,\n", {"kind": "distances"}, "could be a header"),
         (",a,b\nb,0,1\na,1,0\n", {"kind": "distances"}, "different orders"),
         ("1\n2 3\n4 5 6\n", {"kind": "adjacency"}, "lacks the diagonal"),
         ("0 1 2\n0 3\n0\n", {"kind": "distances"}, "fields"),

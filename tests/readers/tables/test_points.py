@@ -67,6 +67,7 @@ def test_points_with_missing_values_are_dropped_on_request(read, refused, separa
         ("x (um),y (um),z (nm)\n1,2,3\n", "different units"),
         ("x,y\n1,2\n#N/A,1\n", "'#N/A' could start a comment"),
         ("colour,x,y\nred,1,2\n#ff0000,3,1\n", "could start a comment"),
+        (",0,1\n0.5,1,2\n", "missing in 1 of 2"),
         ("p,NA,NA\nq,1,2\n", "missing in 1 of 2"),
         ("name,x,y\na,1,2\nb,1,3\nTotal,2,5\n", "summary"),
         ("0,1\n" + POINTS, "line 1 .*header=True"),

@@ -68,7 +68,8 @@ class TextTable(Table):
         else:
             self._divide(rows)
         self.sample = [row.fields for row in self.rows]
-        self.dialect = self.dialect._replace(decimal=find_decimal(self.rows, self.decimal))
+        decimal = find_decimal(self.rows, self.dialect.separator, self.decimal)
+        self.dialect = self.dialect._replace(decimal=decimal)
         # Of several rows, the header proper is the fullest. The others hold units or a title.
         written = [row.fields for row in reversed(self.header_rows)]
         fullest = max(written, key=lambda fields: sum(map(bool, fields)), default=None)
@@ -196,18 +197,20 @@ class TextTable(Table):
     def _has_numbers_as_titles(self) -> bool:
         """Whether the first row numbers the columns of a matrix."""
         corner, *rest = self.sample[0]
-        if self.is_staircase or self.width < 2 or not all(map(is_count, rest)):
+        if self.is_staircase or self.width < 2:
             return False
-        if self.height == self.width and not is_count(corner):
-            # The first row and column of a symmetric matrix agree too, but then all the diagonal
-            # is as empty as the corner.
-            is_like_diagonal = all(
-                row[i : i + 1] in ([corner], []) for i, row in enumerate(self.sample)
-            )
-            is_repeated = [row[0] for row in self.sample[1:]] == rest[: len(self.sample) - 1]
-            is_label = is_word(corner) or not (is_number(corner) or is_like_diagonal)
-            return is_repeated and is_label
-        return self.height == self.width + 1 and (self._counts_from(0) or self._counts_from(1))
+        if self.height == self.width + 1:
+            return self._counts_from(0) or self._counts_from(1)
+        is_repeated = [row[0] for row in self.sample[1:]] == rest[: len(self.sample) - 1]
+        if self.height != self.width or is_number(corner) or not is_repeated:
+            return False
+        # The first row and column also agree in a symmetric matrix whose diagonal is empty.
+        diagonal = ("".join(row[index : index + 1]) for index, row in enumerate(self.sample))
+        if is_word(corner) or any(cell != corner for cell in diagonal):
+            return True
+        if all(map(is_count, rest)) and len(set(rest)) == len(rest):
+            raise self.doubtful_header("a row of the matrix")
+        return False
 
     def may_number_its_columns(self) -> bool:
         """Whether the first row is ``0,1,...``, as pandas heads columns that have no titles."""

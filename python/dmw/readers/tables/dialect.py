@@ -13,8 +13,8 @@ SAMPLE_ROWS = 30
 # A wide table shows what it is in its first columns.
 SAMPLE_COLUMNS = 40
 
-_GROUPED = re.compile(r"[-+]?\d{1,3}((\.\d{3})+,|(,\d{3})+\.)\d+")
-_COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_GROUPED = re.compile(r"[-+]?\d{1,3}((\.\d{3})+,|(,\d{3})+\.|([ '\xa0\u202f]\d{3})+,)\d+")
+_COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _ATTRIBUTES = re.compile(r"""\{(['"].*)?\}""")
 
 
@@ -122,21 +122,25 @@ def _is_graph(rows: list[list[str]]) -> bool:
     return _is_even(rows) and not {row[0] for row in rows}.isdisjoint(row[1] for row in rows)
 
 
-def find_decimal(rows: list[Row], given: str | None) -> str:
+def find_decimal(rows: list[Row], separator: str | None, given: str | None) -> str:
     """The decimal mark, unless it is given."""
     if given is not None:
         return checks.choice("decimal", given, ".", ",")
-    fields = [field for row in rows for field in row.fields[:SAMPLE_COLUMNS] if "," in field]
-    for field in fields:
-        if _GROUPED.fullmatch(field):
-            raise ValueError(
-                f"{field!r} groups its digits; save the file without thousands separators"
-            )
-    with_commas = list(filter(is_number, fields))
-    if with_commas and all(map(_COULD_BE_THOUSANDS.fullmatch, with_commas)):
+
+    def fields_with(mark: str) -> list[str]:
+        return [field for row in rows for field in row.fields[:SAMPLE_COLUMNS] if mark in field]
+
+    with_commas = fields_with(",")
+    if grouped := next(filter(_GROUPED.fullmatch, with_commas), None):
+        raise ValueError(f"{grouped!r} groups its digits; save it without thousands separators")
+    mark, marked = ",", list(filter(is_number, with_commas))
+    if not marked:
+        # Spreadsheets write semicolons where the point marks thousands.
+        mark, marked = ".", list(filter(is_number, fields_with("."))) if separator == ";" else []
+    if marked and all(map(_COULD_BE_THOUSANDS.fullmatch, marked)):
         raise OptionError(
-            f"the comma in {with_commas[0]!r} could mark decimals or thousands",
-            fix("if it marks decimals", decimal=","),
+            f"the {mark!r} in {marked[0]!r} could mark decimals or thousands",
+            fix("if it marks decimals", decimal=mark),
             "save the file without thousands separators",
         )
-    return "," if with_commas else "."
+    return mark

@@ -63,6 +63,8 @@ def find_edges(
     are_ends_guessed = not ends
     ends = ends or _first_two_columns(table)
     others = [column for column in table.unindexed_columns() if column not in ends]
+    if others[:1] == [0] and len(others) > 1 and _counts_rows(table, 0):
+        del others[0]  # It holds the edges' ids.
     has_attributes = has_attribute_column(table) and table.width - 1 in others
     # Beside attributes, a name is one of theirs and not a column's.
     is_by_attribute = has_attributes and (weight is True or isinstance(weight, str))
@@ -78,6 +80,7 @@ def find_edges(
         doubts.refuse_rows_in_doubt(table, graph, ends)
         if are_ends_guessed and others and not has_attributes:
             doubts.refuse_columns_in_doubt(table, graph, ends, others[0])
+        doubts.warn_of_respelled_names(table, found.names)
     if length is not None:
         return graph._replace(weights=found.reals[:, 0])
     if is_by_attribute:
@@ -94,13 +97,16 @@ def has_attribute_column(table: Table) -> bool:
     return bool(table.sample) and all(map(holds_attributes, table.sample))
 
 
-def likely_ends(table: Table) -> tuple[int, int]:
+def _likely_ends(table: Table) -> tuple[int, int]:
     """The first two columns, after any that counts the rows."""
     first, second, third = table.unindexed_columns()[:3]
-    counts = [_core.number(cell) for cell in table.cells(first)]
-    is_counting = counts in (list(range(len(counts))), list(range(1, len(counts) + 1)))
-    is_alone = set(table.cells(second)) & set(table.cells(third))
-    return (second, third) if is_counting and is_alone else (first, second)
+    do_others_meet = not set(table.cells(second)).isdisjoint(table.cells(third))
+    return (second, third) if _counts_rows(table, first) and do_others_meet else (first, second)
+
+
+def _counts_rows(table: Table, column: int) -> bool:
+    counts = list(map(_core.number, table.cells(column)))
+    return any(counts == list(range(start, start + len(counts))) for start in (0, 1) if counts)
 
 
 def _given_ends(table: Table, columns: Sequence[int | str] | None) -> list[int]:
@@ -132,12 +138,12 @@ def _first_two_columns(table: Table) -> list[int]:
         return free[:2] if len(free) >= 2 else [0, 1]
     if looks_like_a_matrix(table):
         raise OptionError("it is a square matrix, and no list of edges", fix(kind="adjacency"))
-    raise OptionError(f"it has {table.width} columns", choice_of_ends(table))
+    raise OptionError(f"it has {table.width} columns", _choice_of_ends(table))
 
 
-def choice_of_ends(table: Table) -> Fix:
+def _choice_of_ends(table: Table) -> Fix:
     """Advice for a wide table. Between spaces, a further word may be the rest of a name."""
-    ends = likely_ends(table)
+    ends = _likely_ends(table)
     is_spaced = isinstance(table, TextTable) and table.dialect.separator is None
     others = (column for column in range(table.width) if column not in ends)
     if is_spaced and any(is_word(cell) for column in others for cell in table.cells(column)):

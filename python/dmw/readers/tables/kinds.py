@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
+
+from numpy.typing import NDArray
 
 from dmw import _core
 from dmw._base import checks
 from dmw._base.errors import Fix, OptionError, fix
 from dmw.readers.files import File, call
 from dmw.readers.tables import doubts, edges, matrices, points, titles
+from dmw.readers.tables.advice import TEXT_OPTIONS, vetted
+from dmw.readers.tables.array import ArrayTable
 from dmw.readers.tables.delimited import TextTable
 from dmw.readers.tables.table import Table
 from dmw.readers.text import Dialect, first_rows, is_count, is_number, is_whole, is_word
@@ -28,12 +32,6 @@ KINDS: dict[str, Callable[..., Space]] = {
     "adjacency": matrices.read_adjacency,
 }
 
-# The options that say how a text is divided into rows and fields.
-TEXT_OPTIONS = ("separator", "decimal", "comments", "header")
-
-# How many questions in a row a suggested option may lead to.
-_MOST_QUESTIONS = 3
-
 
 def read_table(file: File, **options: Any) -> Space:
     """The options are ``kind``, those of that kind, and ``TEXT_OPTIONS``."""
@@ -45,12 +43,35 @@ def read_text(path: Path, text: str, /, **options: Any) -> Space:
     text = unicodedata.normalize("NFC", text)
     if options.get("kind") is None:
         _refuse_matrix_market(text)
-    spelling = {name: options.pop(name) for name in TEXT_OPTIONS if name in options}
-    table = TextTable(path, text, named=tuple(_titles_named(options)), **spelling)
-    table.refuse_lost_numbers()
-    if options.get("kind") is None and titles.are_of_cajal(table.titles):
-        raise ValueError("it holds a space in each row; read it with dmw.read_collection")
-    return read_as_kind(table, options)
+    named = tuple(_titles_named(options))
+
+    def open_table(**settings: Any) -> Table:
+        table = TextTable(path, text, named=named, **settings)
+        table.refuse_lost_numbers()
+        return table
+
+    return _read_or_advise(open_table, options)
+
+
+def read_array(path: Path, array: NDArray[Any], options: Mapping[str, Any]) -> Space:
+    """An array is a table with no titles, so ``kind`` must say what it holds."""
+    if given := [name for name in TEXT_OPTIONS if name in options]:
+        raise TypeError(f"it takes no option {given[0]!r}, which is for tables of text")
+    return _read_or_advise(partial(ArrayTable, path, array), options)
+
+
+def _read_or_advise(open_table: Callable[..., Table], options: Mapping[str, Any]) -> Space:
+    tables = cache(open_table)  # Each keeps its matrix, which many of the attempts need.
+
+    def read(changes: Mapping[str, Any], is_quiet: bool = True) -> Space:
+        rest = {**options, **changes}
+        spelling = {name: rest.pop(name) for name in TEXT_OPTIONS if name in rest}
+        return _read_as_kind(tables(is_quiet=is_quiet, **spelling), rest)
+
+    try:
+        return read({}, is_quiet=False)
+    except OptionError as error:
+        raise vetted(error, read) from None
 
 
 def _refuse_matrix_market(text: str) -> None:
@@ -62,15 +83,16 @@ def _refuse_matrix_market(text: str) -> None:
             raise OptionError("it is a MatrixMarket file", fix(format="mtx"))
 
 
-def read_as_kind(table: Table, options: Mapping[str, Any]) -> Space:
+def _read_as_kind(table: Table, options: dict[str, Any]) -> Space:
     """The space in a table, of the kind that the options give or that the evidence shows."""
-    options = dict(options)
     kind = checks.choice("kind", options.pop("kind", None), None, *KINDS)
     if kind is not None:
         return call(KINDS[kind], table, options)
     if not isinstance(table, TextTable):
         shape = table.height, table.width
         raise _ambiguity(table, options, f"it holds an array of shape {shape}, with no titles")
+    if titles.are_of_cajal(table.titles):
+        raise ValueError("it holds a space in each row; read it with dmw.read_collection")
     evidence = _evidence(table, options)
     if len(evidence) > 1:
         raise _ambiguity(table, options, ", but ".join(evidence.values()))
@@ -100,7 +122,8 @@ def _evidence(table: TextTable, options: Mapping[str, Any]) -> dict[str, str]:
         asked["points"] = "the options are for points"
     if "weight" in options or transform is not None:
         matrix = None if shown else matrices.square_or_none(table, index)
-        is_matrix = matrix and (table.width > 4 or matrices.looks_like_a_matrix(table, index))
+        is_large_square = matrix is not None and table.width > 4
+        is_matrix = is_large_square or (not shown and matrices.looks_like_a_matrix(table, index))
         picks_columns = "columns" in options or options.get("weight") not in (None, True, "auto")
         if is_matrix:
             asked["adjacency"] = "it is a square matrix"
@@ -132,16 +155,16 @@ def _unlike_edges(table: TextTable, options: Mapping[str, Any], is_shown: bool) 
         return None
     free, titled = table.unindexed_columns(), titles.ends(table.titles)
     cells = [cell for column in titled or free[:2] for cell in table.cells(column)]
-    values = [_core.number(cell) or 0.0 for cell in cells if is_number(cell)]
+    values = [_core.number(cell) or 0.0 for cell in cells if not cell.isdigit() and is_number(cell)]
     has_fractions = any(value % 1 or (value < 0 and not is_shown) for value in values)
     if not titled and len(free) > 3 and matrices.is_nearly_square(table):
         if matrices.square_or_none(table):
             return "it holds a square of numbers"
-        return f"it has {table.height} rows and {table.width} columns, and is not square"
+        return f"its {table.height} rows and {table.width} columns are not square, or not numbers"
     if not is_shown and matrices.looks_like_a_matrix(table):
-        return "it holds a square of numbers"
+        return "it looks like a square matrix"
     # Among words, a number is just another name.
-    worded = [any(map(is_word, table.cells(column))) for column in titled or free[:2]]
+    worded = (any(map(is_word, table.cells(column))) for column in titled or free[:2])
     if has_fractions and not (any(worded) if is_shown else all(worded)):
         return "its first columns hold negative numbers or fractions"
     if (
@@ -161,27 +184,20 @@ def _read_plain_list(
     disconnected: Disconnected = "apart",
 ) -> Space:
     """Pairs of names or of natural numbers, as in SNAP, are edges if they look like a graph."""
-    options: dict[str, Any] = {"measure": measure} if measure is not None else {}
-    options |= {"columns": columns} if columns is not None else {}
     try:
         graph = edges.find_edges(table, columns, "auto", None)
     except OptionError as error:
         if table.width == 2:
             raise
-        as_points = _working(table, options, fix("if it holds points", kind="points"))
-        raise OptionError(error.cause, *error.fixes, *as_points) from None
+        as_points = fix("if each row is a point", kind="points")
+        raise OptionError(error.cause, *error.fixes, as_points) from None
     if finding := doubts.unlike_a_graph(table, graph):
-        raise _ambiguity(table, options, finding)
+        raise _ambiguity(table, {}, finding)
     return graph.space(None if graph.weights is None else True, None, measure, disconnected)
 
 
-def _ambiguity(table: Table, options: Mapping[str, Any], finding: str) -> ValueError:
-    """The refusal to guess, with each way of reading the table that was tried and works."""
-    quiet = replace(table, is_quiet=True)
-    fixes = [found for way in _ways(quiet, options) for found in _working(quiet, options, way)]
-    if not fixes:
-        return ValueError(f"{finding}; it cannot be read as any of {', '.join(KINDS)}")
-    return OptionError(f"{finding}, so its kind is in doubt", *fixes)
+def _ambiguity(table: Table, options: Mapping[str, Any], finding: str) -> OptionError:
+    return OptionError(finding, *_ways(table, options))
 
 
 def _ways(table: Table, options: Mapping[str, Any]) -> Iterator[Fix]:
@@ -205,25 +221,3 @@ def _ways(table: Table, options: Mapping[str, Any]) -> Iterator[Fix]:
     has_decimals = any("." in cell for cell in table.cells(0) if is_number(cell))
     if not (is_wide and (is_nearly_square or has_decimals)) or titles.ends(table.titles):
         yield fix("if each row is an edge", kind="edges")
-
-
-def _working(
-    table: Table, options: Mapping[str, Any], way: Fix, questions: int = _MOST_QUESTIONS
-) -> list[Fix]:
-    """``way`` if it reads the table, or else with each answer to the questions that it raises."""
-    tried = {**options, **way.options}
-    spelling = {name: tried.pop(name) for name in TEXT_OPTIONS if name in tried}
-    try:
-        is_ready = table.is_quiet and not spelling
-        read_as_kind(table if is_ready else replace(table, is_quiet=True, **spelling), tried)
-    except OptionError as error:
-        answers = [
-            Fix({**way.options, **answer.options}, answer.when or way.when)
-            for answer in error.fixes
-            if isinstance(answer, Fix) and "kind" not in answer.options and questions > 0
-            if ... not in answer.options.values()
-        ]
-        return [found for a in answers for found in _working(table, options, a, questions - 1)]
-    except (ValueError, TypeError):
-        return []
-    return [way]

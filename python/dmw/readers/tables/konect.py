@@ -7,7 +7,7 @@ import re
 import numpy as np
 
 from dmw._base.arrays import Floats, Integers
-from dmw.readers.numbering import from_one, require_edge_count
+from dmw.readers.numbering import from_one, require_edge_count, require_node_count
 from dmw.readers.tables.delimited import TextTable
 from dmw.readers.weights import EdgeList
 from dmw.spaces import edge_lists
@@ -34,6 +34,7 @@ def parse_konect(table: TextTable, banner: re.Match[str]) -> EdgeList:
         n_nodes = n_left + n_right
     nodes, edges = edge_lists.index_edges(ends, None)
     if len(nodes) < n_nodes and ends.min() >= 1 and ends.max() <= n_nodes:
+        require_node_count(n_nodes, len(ends))
         nodes, edges = range(1, n_nodes + 1), from_one(ends, n_nodes)
     if is_dynamic:
         pairs = np.sort(ends, axis=1) if format == "sym" else ends

@@ -41,18 +41,13 @@ def count_titles(rows: list[Row], width: int) -> int:
 def count_header_rows(rows: list[list[str]]) -> int:
     """The rows up to one with the usual titles, or else those with words above numbers."""
     rows = [row[:SAMPLE_COLUMNS] for row in rows]
-    first = rows[0]
-    if holds_attributes(first):
+    if holds_attributes(rows[0]):
         return 0
-    is_counting = first == ["", *map(str, range(len(first) - 1))]
-    has_corner = titles.simplify(first[0]) in _CORNERS and all(map(is_count, first[1:]))
-    has_blank_corner = not first[0] and all(map(is_word, first[1:]))
-    if is_counting or (has_corner and len(first) > 2) or (has_blank_corner and len(first) > 2):
-        return 1
     wordy = list(takewhile(lambda row: not any(map(is_number, row)), rows))
     for count, row in enumerate(wordy[:3], 1):
         if _has_usual_titles(row):
-            return count
+            # A row of units may follow, with nothing under the titles of nodes.
+            return count + sum(not row[0] for row in wordy[count : count + 1])
     below = rows[len(wordy) :]
     numeric = [
         column
@@ -60,7 +55,22 @@ def count_header_rows(rows: list[list[str]]) -> int:
         if not any(is_word(row[column]) for row in below if column < len(row))
     ]
     is_header = [any(is_word(row[c]) for c in numeric if c < len(row)) for row in wordy]
-    return max((count for count, found in enumerate(is_header, 1) if found and below), default=0)
+    if not any(is_header) or not below:
+        return int(_has_corner(rows))
+    return max((count for count, found in enumerate(is_header, 1) if found))
+
+
+def _has_corner(rows: list[list[str]]) -> bool:
+    """Whether the first row has titles of any sort, after a cell above the rows' names."""
+    corner, *rest = rows[0]
+    if len(rest) < 2 and rest != ["0"]:
+        return False
+    if corner:
+        return titles.simplify(corner) in _CORNERS and all(map(is_count, rest))
+    is_counting = rest == list(map(str, range(len(rest))))
+    has_names = any(is_word(row[0]) for row in rows) or all(is_count(row[0]) for row in rows[1:])
+    is_titled = is_counting or any(map(is_word, rest))
+    return has_names and is_titled
 
 
 def _has_usual_titles(row: list[str]) -> bool:

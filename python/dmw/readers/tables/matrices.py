@@ -16,7 +16,7 @@ from dmw.readers.missing import Missing, complete_regions, subset
 from dmw.readers.tables import titles
 from dmw.readers.tables.delimited import TextTable
 from dmw.readers.tables.table import Matrix, Table
-from dmw.readers.text import is_whole
+from dmw.readers.text import is_number, is_whole, is_word
 from dmw.readers.weights import EdgeList, Measure, Weight
 from dmw.spaces import similarities
 from dmw.spaces.metric import Disconnected
@@ -47,7 +47,7 @@ def read_distances(
     if min(values.shape) == 1 and not (down or across) and values.any():
         return Space.from_distances(values.ravel(), measure=measure)
     square = _square(table, index, missing, measure)
-    np.fill_diagonal(square.values, np.nan_to_num(square.values.diagonal()))
+    np.fill_diagonal(square.values, np.nan_to_num(square.values.diagonal(), posinf=np.inf))
     try:
         return square.named(Space.from_distances(square.values, measure=square.measure))
     except ValueError as error:
@@ -60,7 +60,7 @@ def read_distances(
 
 
 def _could_be_lengths(values: Floats) -> bool:
-    """Whether a matrix has a diagonal of zeros, more zeros besides, and nothing that is no length."""
+    """Whether a matrix has zeros on its diagonal and elsewhere, and lengths for the rest."""
     has_gaps = not values.diagonal().any() and np.count_nonzero(values == 0) > len(values)
     return bool(has_gaps and values.min() >= 0 and values.max() < np.inf)
 
@@ -122,7 +122,13 @@ def square_or_none(table: Table, index: bool | None = None) -> Matrix | None:
 
 
 def looks_like_a_matrix(table: Table, index: bool | None = None) -> bool:
-    """Whether it is square, with a pattern that a few edges or points would not have by chance."""
+    """Whether it is square, with a pattern that a few edges or points would not have by chance.
+
+    Rows and columns that have the same names show a matrix even if it has lost some.
+    """
+    shared = set(table.header_fields[1:]).intersection(table.cells(0))
+    if sum(map(is_word, shared)) > 1 and all(map(is_number, table.cells(table.width - 1))):
+        return True
     matrix = square_or_none(table, index)
     return matrix is not None and (
         (matrix.down is not None and matrix.down == matrix.across) or _has_pattern(matrix.values)

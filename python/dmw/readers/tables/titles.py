@@ -58,7 +58,7 @@ def are_of_nodes(titles: Sequence[str]) -> bool:
 
 def are_of_cajal(titles: Sequence[str]) -> bool:
     """Whether each row has a cell's name and its distances, under ``cell_id,d_0_1,d_0_2``."""
-    return list(titles[:2]) == ["cellid", "d01"]
+    return "cellid" in titles and "d01" in titles
 
 
 def is_summary(name: str) -> bool:
