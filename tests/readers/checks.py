@@ -45,9 +45,9 @@ def follow_advice(path, options, error, taken=None):
 
 
 def attempt(path, options):
-    """The space or the refusal. What is dropped on request is reported, and that is no fault."""
+    """The space or the refusal. A reader's own reports are no fault here."""
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*left out")
+        warnings.filterwarnings("ignore", ".*(left out|read as two nodes)")
         try:
             return dmw.read(path, **options)
         except ValueError as error:

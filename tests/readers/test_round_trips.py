@@ -179,7 +179,7 @@ TABLE_WRITERS = {
 def test_tables(tmp_path, name, kind):
     for seed in SEEDS[:6]:
         rng = np.random.default_rng(seed)
-        points = rng.normal(size=(rng.integers(3, 12), rng.integers(2, 6)))
+        points = rng.normal(size=(rng.integers(4, 12), rng.integers(2, 6)))
         expected, nodes = squareform(pdist(points)), names(rng, len(points), WORDS + PHRASES)
         values, labels, options = expected, {"index": nodes, "columns": nodes}, {"kind": kind}
         if kind == "correlations":

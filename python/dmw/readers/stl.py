@@ -23,7 +23,7 @@ def parse_stl(file: File) -> Mesh:
     elif not re.search(rb"(?i)endsolid[^\r\n]*\s*\Z", data[-1000:]):
         raise ValueError("it is truncated, or not STL: it has neither the size nor the last line")
     else:  # trimesh would need another package to guess the encoding of a solid's name.
-        data = data.decode("ascii", errors="ignore").encode()
+        data = data.decode("ascii", errors="ignore").encode().replace(b"\r", b"\n")
     with parsing_as("STL"):
         loaded = stl.load_stl(io.BytesIO(data))
         solids = loaded["geometry"].values() if "geometry" in loaded else [loaded]

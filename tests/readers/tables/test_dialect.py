@@ -66,6 +66,8 @@ def test_an_accent_is_the_same_however_it_is_composed(read):
     [
         ("1;2;1,250\n2;3;1,250\n", "decimals or thousands", "decimal=','", [1, 2, 3]),
         ("1;2;1.250\n2;3;1.250\n", "decimals or thousands", "decimal='.'", [1, 2, 3]),
+        ("x y\nx y,z\n", "separated by", "separator=' '", ["x", "y", "y,z"]),
+        ("a|b c 1\na|b d 1\n", "separated by", "separator=' '", ["a|b", "c", "d"]),
         ("A|x,B\nB,C|x\n", "separated by", "separator=','", ["A|x", "B", "C|x"]),
         ("a,b\nb,c\n#tag,c\n", "'#tag' could start", "comments=''", ["#tag", "a", "b", "c"]),
         ("source,target\nb,c\n% fat,b\n", "could start", "comments=''", ["% fat", "b", "c"]),

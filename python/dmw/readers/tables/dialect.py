@@ -51,11 +51,13 @@ def _find_separator(text: str, spaced: Dialect) -> tuple[Dialect, list[Row]]:
     found = {separator: split(separator) for separator in "\t;|,"}
     cells = {separator: _body(rows) for separator, (_, rows) in found.items()}
     fitting = [key for key in found if _fits(cells[key]) and not _is_in_words(cells[key], words)]
+    # One that divides every row alike is surer than one that divides only the last few.
+    fitting = [key for key in fitting if _is_even_throughout(found[key][1])] or fitting
     if "\t" in fitting:
         return found["\t"]
     if "," in fitting and _are_commas_in_numbers([words, *(cells[k] for k in fitting if k != ",")]):
         fitting.remove(",")
-    if len(fitting) == 1 and _is_graph(words) and not _is_graph(cells[fitting[0]]):
+    if len(fitting) == 1 and _could_be_spaced(by_spaces[1], found[fitting[0]][1]):
         fitting.append(" ")
     if len(fitting) > 1:
         cause = f"its fields could be separated by any of {fitting}"
@@ -74,6 +76,10 @@ def _fits(rows: list[list[str]]) -> bool:
 
 def _is_even(rows: list[list[str]]) -> bool:
     return _fits(rows) and len(set(map(len, rows))) == 1
+
+
+def _is_even_throughout(rows: list[Row]) -> bool:
+    return len({row.n_cells for row in rows}) == 1
 
 
 def _do_tabs_mark_cells(text: str, by_tabs: list[Row], by_spaces: list[Row]) -> bool:
@@ -117,9 +123,25 @@ def _are_commas_in_numbers(splits: list[list[list[str]]]) -> bool:
     return False
 
 
-def _is_graph(rows: list[list[str]]) -> bool:
+def _could_be_spaced(by_spaces: list[Row], by_other: list[Row]) -> bool:
+    """Whether spaces make better sense of the rows, so that the other mark may be in names."""
+    if _is_graph(by_spaces) and not _is_graph(by_other):
+        return True
+    if not _is_even_throughout(by_spaces) or by_spaces[0].n_cells < 2:
+        return False
+
+    def end_in_numbers(rows: list[Row]) -> bool:
+        return all(is_number(row.fields[-1]) for row in rows)
+
+    has_weights = by_spaces[0].n_cells == 3 and end_in_numbers(by_spaces)
+    is_undivided = any(row.n_cells == 1 for row in by_other)
+    return is_undivided or (has_weights and not end_in_numbers(by_other))
+
+
+def _is_graph(rows: list[Row]) -> bool:
     """Whether the rows are of one width, and some name comes in both of the first two columns."""
-    return _is_even(rows) and not {row[0] for row in rows}.isdisjoint(row[1] for row in rows)
+    pairs = [row.fields[:2] for row in rows if len(row.fields) > 1]
+    return _is_even(_body(rows)) and not {u for u, _ in pairs}.isdisjoint(v for _, v in pairs)
 
 
 def find_decimal(rows: list[Row], separator: str | None, given: str | None) -> str:

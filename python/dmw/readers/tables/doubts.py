@@ -114,7 +114,7 @@ def refuse_columns_in_doubt(table: TextTable, graph: EdgeList, ends: list[int], 
     if any(map(is_word, last)):
         is_doubtful = not last.isdisjoint(first | second) or not _share_a_node(graph)
     else:
-        is_doubtful = is_second_worded and not any(map(is_word, first)) and bool(first & last)
+        is_doubtful = is_second_worded and all(map(is_number, first)) and bool(first & last)
     if is_doubtful:
         raise OptionError(
             "any two of its three columns could hold the nodes",

@@ -70,7 +70,12 @@ def find_edges(
     is_by_attribute = has_attributes and (weight is True or isinstance(weight, str))
     length = None if is_by_attribute else _length_column(table, weight, ends, others)
 
-    found = _parse(table, ends, length, has_attributes)
+    try:
+        found = _parse(table, ends, length, has_attributes)
+    except ValueError:
+        if isinstance(table, TextTable) and '"' in table.text:
+            table.refuse_lost_rows()  # The rest of a quoted cell may have been left by a comment.
+        raise
     if found.names:
         nodes, edges = tuple(found.names), found.integers.astype(np.uint32)
         graph = EdgeList(nodes, edges)

@@ -203,16 +203,15 @@ def _ambiguity(table: Table, options: Mapping[str, Any], finding: str) -> Option
 def _ways(table: Table, options: Mapping[str, Any]) -> Iterator[Fix]:
     """The readings that make sense for a table of this shape."""
     is_wide = len(table.unindexed_columns()) > 3
-    is_nearly_square = matrices.is_nearly_square(table)
+    is_nearly_square, matrix = matrices.is_nearly_square(table), matrices.square_or_none(table)
     if is_nearly_square or table.width == 1 or table.height == 1:
         yield fix("if it holds distances", kind="distances")
     if is_nearly_square:
         has_transform = options.get("transform") is not None
         yield fix("if 0 means no edge", kind="similarities" if has_transform else "adjacency")
-        matrix = matrices.square_or_none(table)
         if not has_transform and not (matrix and is_whole(matrix.values).all()):
             yield fix("if it holds correlations", kind="similarities", transform="correlation")
-    if is_wide and matrices.looks_like_a_matrix(table):
+    if is_wide and matrix and matrices.has_pattern(matrix.values):
         return
     yield fix("if each row is a point", kind="points")
     if is_wide and "columns" not in options and not table.titles:

@@ -130,12 +130,15 @@ def looks_like_a_matrix(table: Table, index: bool | None = None) -> bool:
     if sum(map(is_word, shared)) > 1 and all(map(is_number, table.cells(table.width - 1))):
         return True
     matrix = square_or_none(table, index)
-    return matrix is not None and (
-        (matrix.down is not None and matrix.down == matrix.across) or _has_pattern(matrix.values)
-    )
+    if matrix is None:
+        return False
+    is_numbered = matrix.across is not None and not table.header_fields
+    is_named_alike = matrix.down is not None and matrix.down == matrix.across
+    return is_numbered or is_named_alike or has_pattern(matrix.values)
 
 
-def _has_pattern(values: Floats) -> bool:
+def has_pattern(values: Floats) -> bool:
+    """Whether a square is symmetric, or has only zeros or only ones on its diagonal."""
     diagonal = np.nan_to_num(values.diagonal(), posinf=0, neginf=0)
     is_level = not diagonal.any() or bool((diagonal == 1).all())
     if is_level and (len(values) > 3 or (len(values) == 3 and not diagonal.any())):
@@ -154,7 +157,7 @@ def _square(table: Table, index: bool | None, missing: Missing, measure: Measure
         raise ValueError("its rows and its columns are in different orders; sort them alike")
     # A first row that counts is taken for a header, but may be data above a row of totals.
     is_header_guessed = isinstance(table, TextTable) and across and not table.header_rows
-    if is_header_guessed and not down and not _has_pattern(values):
+    if is_header_guessed and not down and not has_pattern(values):
         cause = "it is not square: it has one row more than columns"
         raise OptionError(cause, fix("if the first row holds names", header=True))
     measure = by_name("measure", measure, names or range(len(values)), "point")
@@ -179,7 +182,7 @@ def _not_square(table: Table, values: Floats) -> ValueError:
     if isinstance(table, TextTable) and not table.header_rows:
         if height == width + 1 and could_be_names(values[0]):
             return OptionError(cause, fix("if the first row holds names", header=True))
-        if height == width - 1 and could_be_names(values[:, 0]) and _has_pattern(values[:, 1:]):
+        if height == width - 1 and could_be_names(values[:, 0]) and has_pattern(values[:, 1:]):
             as_names = fix("if the first column holds names", index=True)
             return OptionError(cause, "restore the row that it has lost", as_names)
     return ValueError(cause)
