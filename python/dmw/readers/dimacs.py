@@ -6,25 +6,17 @@ import numpy as np
 
 from dmw._base.arrays import Integers
 from dmw.readers.files import File
+from dmw.readers.graphs import Graph
 from dmw.readers.numbering import from_one, not_a_header, require_edge_count, require_node_count
 from dmw.readers.text import Dialect, first_rows, is_count, parse
-from dmw.readers.weights import EdgeList, Measure, Weight
-from dmw.spaces.metric import Disconnected
-from dmw.spaces.space import Space
+from dmw.readers.weights import EdgeList
 
 # Besides comments, "n" gives a node's weight or role, and "d", "v" and "x" say how the graph was
 # made. None of these changes a distance.
 _DIALECT = Dialect(comments="cC#%nNdDvVxX")
 
 
-def read_dimacs(
-    file: File,
-    *,
-    weight: Weight = "auto",
-    transform: str | None = None,
-    measure: Measure = None,
-    disconnected: Disconnected = "apart",
-) -> Space:
+def parse_dimacs(file: File) -> Graph:
     """The arcs of ``p sp`` have lengths. In other problems, a number on an edge is a weight."""
     text = file.text()
     rows = first_rows(text, _DIALECT, 2)
@@ -48,10 +40,8 @@ def read_dimacs(
         require_edge_count(rows[0].line, n_edges, len(ends))
     require_node_count(n_nodes, len(ends))
     weights = found.reals[:, 0] if has_weights else None
-    if weight == "auto" and problem == "sp":
-        weight = True
     graph = EdgeList(range(1, n_nodes + 1), from_one(ends, n_nodes), weights)
-    return graph.space(weight, transform, measure, disconnected)
+    return Graph(graph, "lengths" if problem == "sp" else "unexplained")
 
 
 def _lists_edges_once(ends: Integers) -> bool:

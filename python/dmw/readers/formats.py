@@ -7,20 +7,21 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from dmw.readers.dimacs import read_dimacs
+from dmw.readers.dimacs import parse_dimacs
 from dmw.readers.files import plain_name
 from dmw.readers.gexf import parse_gexf
 from dmw.readers.gml import parse_gml
 from dmw.readers.graphml import parse_graphml
+from dmw.readers.graphs import read_graph
 from dmw.readers.markup import read_markup
-from dmw.readers.matrix_market import read_matrix_market
+from dmw.readers.matrix_market import parse_matrix_market
 from dmw.readers.meshes import read_mesh
-from dmw.readers.metis import read_metis
+from dmw.readers.metis import parse_metis
 from dmw.readers.npy import read_npy
-from dmw.readers.npz import read_npz
+from dmw.readers.npz import parse_npz
 from dmw.readers.obj import parse_obj
 from dmw.readers.off import parse_off
-from dmw.readers.pajek import read_pajek
+from dmw.readers.pajek import parse_pajek
 from dmw.readers.ply import parse_ply
 from dmw.readers.stl import parse_stl
 from dmw.readers.swc import read_swc
@@ -42,11 +43,13 @@ FORMATS = {
     "table": Format(read_table, (".txt", ".csv", ".tsv", ".pts", *edges.SUFFIXES), "table"),
     "npy": Format(read_npy, (".npy",), "table"),
     "xyz": Format(read_xyz, (".xyz", ".extxyz"), "table"),
-    "npz": Format(read_npz, (".npz",), "table"),
-    "mtx": Format(read_matrix_market, (".mtx",), "graph"),
-    "dimacs": Format(read_dimacs, (".gr", ".col", ".clq", ".dimacs"), "graph"),
-    "metis": Format(read_metis, (".graph", ".metis"), "graph"),
-    "pajek": Format(read_pajek, (".net", ".pajek", ".paj"), "graph"),
+    "npz": Format(partial(read_graph, parse_npz), (".npz",), "table"),
+    "mtx": Format(partial(read_graph, parse_matrix_market), (".mtx",), "graph"),
+    "dimacs": Format(
+        partial(read_graph, parse_dimacs), (".gr", ".col", ".clq", ".dimacs"), "graph"
+    ),
+    "metis": Format(partial(read_graph, parse_metis), (".graph", ".metis"), "graph"),
+    "pajek": Format(partial(read_graph, parse_pajek), (".net", ".pajek", ".paj"), "graph"),
     "gexf": Format(partial(read_markup, parse_gexf), (".gexf",), "graph"),
     "graphml": Format(partial(read_markup, parse_graphml), (".graphml",), "graph"),
     "gml": Format(partial(read_markup, parse_gml), (".gml",), "graph"),

@@ -5,41 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterable
 from contextlib import closing
 from itertools import chain
-from typing import Any, NamedTuple
 
 import numpy as np
 
-from dmw._base.arrays import Floats, Indices
+from dmw._base.arrays import Floats
 from dmw._base.errors import OptionError, fix
-from dmw.readers.files import File, call
+from dmw.readers.files import File
+from dmw.readers.graphs import Graph
 from dmw.readers.numbering import from_one, not_a_header, require_edge_count, require_node_count
-from dmw.readers.tables.kinds import read_array
 from dmw.readers.text import Dialect, Row, first_lines, first_rows, is_count, parse_blocks
-from dmw.readers.weights import EdgeList, Measure, Weight, from_entries
-from dmw.spaces.metric import Disconnected
-from dmw.spaces.space import Space
+from dmw.readers.weights import EdgeList
 
 _DIALECT = Dialect(comments="%")
 
 
-class Entries(NamedTuple):
-    """A square sparse matrix. A pattern has no values."""
-
-    size: int
-    edges: Indices
-    values: Floats | None
-    is_symmetric: bool
-
-
-def read_matrix_market(file: File, **options: Any) -> Space:
-    """A sparse matrix is a graph, and a dense one is a table."""
-    matrix = parse_matrix_market(file)
-    if isinstance(matrix, Entries):
-        return call(_read_graph, matrix, options)
-    return read_array(file.path, matrix, options)
-
-
-def parse_matrix_market(file: File) -> Entries | Floats:
+def parse_matrix_market(file: File) -> Graph | Floats:
     with closing(file.blocks()) as rest:
         head = next(rest, "")
         banner, rows = _banner(head), first_rows(head, _DIALECT, 1)
@@ -47,7 +27,7 @@ def parse_matrix_market(file: File) -> Entries | Floats:
         return parse(banner, rows, chain([head], rest))
 
 
-def _parse_entries(banner: list[str], rows: list[Row], blocks: Iterable[str]) -> Entries:
+def _parse_entries(banner: list[str], rows: list[Row], blocks: Iterable[str]) -> Graph:
     counts = rows[0].fields if rows else []
     has_values = "pattern" not in banner
     if len(counts) != 3 or not all(map(is_count, counts)) or counts[0] != counts[1]:
@@ -64,24 +44,8 @@ def _parse_entries(banner: list[str], rows: list[Row], blocks: Iterable[str]) ->
     require_edge_count(rows[0].line, n_entries, sum(map(len, edges)))
     require_node_count(size, n_entries)
     joined = np.concatenate(values) if has_values else None
-    return Entries(size, np.concatenate(edges), joined, "symmetric" in banner)
-
-
-def _read_graph(
-    entries: Entries,
-    *,
-    weight: Weight = "auto",
-    transform: str | None = None,
-    measure: Measure = None,
-    disconnected: Disconnected = "apart",
-) -> Space:
-    nodes, edges = range(1, entries.size + 1), entries.edges
-    if entries.values is None:
-        return EdgeList(nodes, edges).space(weight, transform, measure, disconnected)
-    if entries.is_symmetric and transform is not None:
-        edges.sort(axis=1)  # An entry and its mirror image are then the same entry, and add up.
-    graph = from_entries(nodes, edges, entries.values, weight, transform)
-    return graph.space(weight, transform, measure, disconnected)
+    graph = EdgeList(range(1, size + 1), np.concatenate(edges), joined)
+    return Graph(graph, "symmetric entries" if "symmetric" in banner else "entries")
 
 
 def _banner(text: str) -> list[str]:

@@ -5,21 +5,13 @@ from __future__ import annotations
 import numpy as np
 
 from dmw.readers.files import File
+from dmw.readers.graphs import Graph
 from dmw.readers.numbering import not_a_header
 from dmw.readers.text import Dialect, Lists, first_rows, is_count
-from dmw.readers.weights import EdgeList, Measure, Weight
-from dmw.spaces.metric import Disconnected
-from dmw.spaces.space import Space
+from dmw.readers.weights import EdgeList
 
 
-def read_metis(
-    file: File,
-    *,
-    weight: Weight = "auto",
-    transform: str | None = None,
-    measure: Measure = None,
-    disconnected: Disconnected = "apart",
-) -> Space:
+def parse_metis(file: File) -> Graph:
     """A line of neighbours for each node, so a blank line is a node too."""
     text = file.text()
     head = first_rows(text, Dialect(comments="%"), 1)
@@ -52,4 +44,4 @@ def read_metis(
     tails = np.repeat(np.arange(len(degrees), dtype=np.uint32), degrees)
     edges = np.column_stack([tails, rows.positions(entries[::step], degrees, nodes)])
     graph = EdgeList(nodes, edges, entries[1::2] if per_edge else None)
-    return graph.space(weight, transform, measure, disconnected)
+    return Graph(graph)

@@ -7,38 +7,29 @@ from typing import Any
 from zipfile import ZipFile
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dmw._base import checks
-from dmw.readers.files import File, call, parsing_as, require_room_to_unzip
+from dmw.readers.files import File, parsing_as, require_room_to_unzip
+from dmw.readers.graphs import Graph
 from dmw.readers.npy import load_array
 from dmw.readers.numbering import require_node_count
-from dmw.readers.tables.kinds import read_array
-from dmw.readers.weights import Measure, Weight, from_entries
-from dmw.spaces.metric import Disconnected
-from dmw.spaces.space import Space
+from dmw.readers.weights import EdgeList
 
 
-def read_npz(file: File, **options: Any) -> Space:
-    """A sparse matrix is a graph, and a dense one is a table."""
+def parse_npz(file: File) -> Graph | NDArray[Any]:
     data = file.data()
     with ZipFile(io.BytesIO(data)) as archive:
         names = archive.namelist()
         require_room_to_unzip(archive, names)
         if "format.npy" in names:
-            return call(_read_sparse, data, options)
+            return _parse_sparse(data)
         if len(names) != 1:
             raise ValueError(f"it holds {names}, and not one array or one sparse matrix")
-        return read_array(file.path, load_array(archive.read(names[0])), options)
+        return load_array(archive.read(names[0]))
 
 
-def _read_sparse(
-    data: bytes,
-    *,
-    weight: Weight = "auto",
-    transform: str | None = None,
-    measure: Measure = None,
-    disconnected: Disconnected = "apart",
-) -> Space:
+def _parse_sparse(data: bytes) -> Graph:
     from scipy import sparse
 
     with parsing_as("NPZ"):
@@ -55,5 +46,4 @@ def _read_sparse(
     entries = matrix.tocoo()
     edges = np.column_stack([entries.row, entries.col]).astype(np.uint32)
     values = checks.finite("entries", checks.floats("entries", entries.data, 1))
-    graph = from_entries(range(matrix.shape[0]), edges, values, weight, transform)
-    return graph.space(weight, transform, measure, disconnected)
+    return Graph(EdgeList(range(matrix.shape[0]), edges, values), "entries")

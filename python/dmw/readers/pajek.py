@@ -10,11 +10,10 @@ import numpy as np
 
 from dmw._base.arrays import Floats, Indices
 from dmw.readers.files import File
+from dmw.readers.graphs import Graph
 from dmw.readers.numbering import require_node_count
 from dmw.readers.text import Lists, is_count
-from dmw.readers.weights import EdgeList, Measure, Weight
-from dmw.spaces.metric import Disconnected
-from dmw.spaces.space import Space
+from dmw.readers.weights import EdgeList
 
 _OF_EDGES = ("edges", "arcs", "edgeslist", "arcslist", "matrix")
 # A heading, the number of a relation before an edge, and the times and styles after one.
@@ -30,14 +29,7 @@ class _Section(NamedTuple):
     offset: int
 
 
-def read_pajek(
-    file: File,
-    *,
-    weight: Weight = "auto",
-    transform: str | None = None,
-    measure: Measure = None,
-    disconnected: Disconnected = "apart",
-) -> Space:
+def parse_pajek(file: File) -> Graph:
     """Nodes are the numbers from 1. All relations make one graph, and a missing weight is 1."""
     text = file.text()
     sections = _sections(text)
@@ -67,7 +59,7 @@ def read_pajek(
         edges.append(found[0])
         weights.append(found[1])
     graph = EdgeList(nodes, np.concatenate(edges), np.concatenate(weights))
-    return graph.space(weight, transform, measure, disconnected)
+    return Graph(graph)
 
 
 def _sections(text: str) -> list[_Section]:

@@ -64,17 +64,6 @@ class EdgeList(NamedTuple):
         return from_indexed_edges(nodes, edges, lengths, measure, disconnected, labels, attributes)
 
 
-def from_entries(
-    nodes: range, edges: Indices, values: Floats, weight: Weight, transform: str | None
-) -> EdgeList:
-    """The graph of a sparse matrix. A stored zero is an edge only if it is a length."""
-    if transform is not None:
-        edges, values = similarities.summed_entries(len(nodes), edges, values)
-    elif weight is not True and not values.all():
-        edges, values = edges.compress(values != 0, axis=0), values[values != 0]
-    return EdgeList(nodes, edges, values)
-
-
 def require_equal(weights: Floats, edges: Indices, what: str, selector: object) -> None:
     """Refuse weights that vary, loops aside. ``selector`` is the ``weight`` that takes them."""
     if (weights == weights[:1]).all():

@@ -33,9 +33,14 @@ def read_xyz(file: File, **options: Any) -> Space:
 
 
 def _read_molecule(
-    text: str, *, metric: Literal["euclidean"] | None = None, measure: ArrayLike | None = None
+    text: str,
+    *,
+    kind: Literal["points"] | None = None,
+    metric: Literal["euclidean"] | None = None,
+    measure: ArrayLike | None = None,
 ) -> Space:
     """The labels are the elements, as symbols or as atomic numbers."""
+    checks.choice("kind", kind, None, "points")
     checks.choice("metric", metric, None, "euclidean")
     lines = text.rstrip().split("\n")
     n_atoms, comment = int(lines[0]), lines[1]

@@ -23,6 +23,7 @@ from tests.readers.samples import EDGES
         (",0,1\n0,21,22\n1,22,23\n", {"kind": "edges"}, [21, 22, 23], 2),
         ('"from" "to"\n"1" 21 22\n"2" 22 23\n', {}, [21, 22, 23], 2),
         ("from,to,length\n,,km\na,b,2\n", {}, "ab", 2),
+        ("id,from,to\n,a,b\n,b,c\n", {}, "abc", 2),
         ("0,1\n1,2\n", {}, [0, 1, 2], 2),
         ("id,source,target,weight\n0,a,b,1\n1,b,c,1\n", {}, "abc", 2),
         ('source,target\n"#a","b"\n"b","c"\n', {}, ["#a", "b", "c"], 2),

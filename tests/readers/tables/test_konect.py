@@ -9,7 +9,7 @@ from tests.readers.checks import first_row
         ("% sym unweighted\n1 2 1\n2 3 1\n", {}, [0, 1, 2]),
         ("% asym positive\n1\t2 1 1700000000\n2\t3 1 1700000900\n", {}, [0, 1, 2]),
         ("% bip unweighted\n% 4 2 2\n1 1\n1 2\n2 1\n2 2\n", {}, [0, 2, 1, 1]),
-        ("% bip unweighted\n1 1\n2 1\n", {}, [0, 2, 1]),
+        ("\n% BIP unweighted, of 2009\n1 1\n2 1\n", {}, [0, 2, 1]),
         ("% sym unweighted\n% 1 3 3\n1 2\n", {"disconnected": "far"}, [0, 1, 2]),
         ("% sym positive\n1 2\n2 3 2\n3 4\n4 5\n", {"weight": None}, [0, 1, 2, 3, 4]),
         ("% sym positive\n1 2\n2 3 2\n3 4 4 99\n", {"transform": "inverse"}, [0, 1, 1.5, 1.75]),

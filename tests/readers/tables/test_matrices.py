@@ -135,6 +135,7 @@ def test_numbers_are_names_on_request(refused):
         (",a,b,Sum\na,0,2,2\nb,2,0,2\nSum,2,2,4\n", {"transform": "inverse"}, "summary"),
         (",a,b,c\na,0,7,0\nb,7,0,3\nc,0,3,0\nd,0,0,2\n", {"transform": "inverse"}, "not square"),
         (",1,2\n1,,3\n2,3,\n", {"kind": "distances"}, "could be a header"),
+        (",bee,fly\nrose,3,1\nlily,2,5\n", {"kind": "adjacency"}, "different names"),
         (",a,b\nb,0,1\na,1,0\n", {"kind": "distances"}, "different orders"),
         ("1\n2 3\n4 5 6\n", {"kind": "adjacency"}, "lacks the diagonal"),
         ("0 1 2\n0 3\n0\n", {"kind": "distances"}, "fields"),

@@ -29,6 +29,10 @@ from dmw.readers.text import (
 # A spreadsheet's error, or a colour.
 _MARKED_VALUE = re.compile(r"#([A-Z/0_]+[!?A]|[0-9a-fA-F]{6})")
 
+_KONECT = re.compile(
+    r"(?i)\s*% ?(a?sym|bip)\b[ \t]*(\w*).*\s*(?:% ?([0-9]+)[ \t]+([0-9]+)[ \t]+([0-9]+)\s)?"
+)
+
 # How far a comment's open quote is followed.
 _LONGEST_CELL = 1000
 
@@ -152,10 +156,7 @@ class TextTable(Table):
 
     def banner(self) -> re.Match[str] | None:
         """KONECT's first line, with its format and weights, and the counts on its second."""
-        return re.match(
-            r"% ?(a?sym|bip)(?:[ \t]+(\w+))?[ \t]*\n(?:% ?([0-9]+)\s([0-9]+)\s([0-9]+)\s)?",
-            self.text,
-        )
+        return _KONECT.match(self.text)
 
     @cached_property
     def height(self) -> int:

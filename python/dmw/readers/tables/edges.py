@@ -56,10 +56,10 @@ def find_edges(
         weight = True
     if table.width < 2:
         raise ValueError("its rows have one field, but an edge needs two")
-    if isinstance(table, TextTable) and (banner := table.banner()):
+    ends = _given_ends(table, columns)
+    if isinstance(table, TextTable) and (banner := table.banner()) and set(ends) <= {0, 1}:
         return _with_konect_weights(parse_konect(table, banner), weight)
 
-    ends = _given_ends(table, columns)
     are_ends_guessed = not ends
     ends = ends or _first_two_columns(table)
     others = [column for column in table.unindexed_columns() if column not in ends]

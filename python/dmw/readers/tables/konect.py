@@ -15,7 +15,7 @@ from dmw.spaces import edge_lists
 
 def parse_konect(table: TextTable, banner: re.Match[str]) -> EdgeList:
     """A row has two ids, then perhaps a weight, which is 1 otherwise, and then perhaps a time."""
-    format, weighting, *counts = banner.groups()
+    format, weighting, *counts = (group.lower() for group in banner.groups(""))
     is_dynamic = weighting == "dynamic"
     kinds = dict(enumerate("iioo" if is_dynamic else "iio"))
     ends, numbers, _ = table.columns(kinds, is_ragged=True)

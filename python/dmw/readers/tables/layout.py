@@ -47,7 +47,11 @@ def count_header_rows(rows: list[list[str]]) -> int:
     for count, row in enumerate(wordy[:3], 1):
         if _has_usual_titles(row):
             # A row of units may follow, with nothing under the titles of nodes.
-            return count + sum(not row[0] for row in wordy[count : count + 1])
+            ends, rest = titles.ends(list(map(titles.simplify, row))), wordy[count:]
+            has_units = (
+                ends and rest and not any(rest[0][end] for end in ends if end < len(rest[0]))
+            )
+            return count + 1 if has_units else count
     below = rows[len(wordy) :]
     numeric = [
         column
@@ -57,7 +61,7 @@ def count_header_rows(rows: list[list[str]]) -> int:
     is_header = [any(is_word(row[c]) for c in numeric if c < len(row)) for row in wordy]
     if not any(is_header) or not below:
         return int(_has_corner(rows))
-    return max((count for count, found in enumerate(is_header, 1) if found))
+    return max(count for count, found in enumerate(is_header, 1) if found)
 
 
 def _has_corner(rows: list[list[str]]) -> bool:

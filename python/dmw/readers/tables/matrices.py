@@ -155,6 +155,8 @@ def _square(table: Table, index: bool | None, missing: Missing, measure: Measure
         raise _not_square(table, values)
     if across and down and across != down and sorted(across) == sorted(down):
         raise ValueError("its rows and its columns are in different orders; sort them alike")
+    if across and down and set(across).isdisjoint(down) and not has_pattern(values):
+        raise ValueError("its rows and its columns have different names, so it is not of one space")
     # A first row that counts is taken for a header, but may be data above a row of totals.
     is_header_guessed = isinstance(table, TextTable) and across and not table.header_rows
     if is_header_guessed and not down and not has_pattern(values):
