@@ -228,11 +228,12 @@ class Space:
         ----------
         matrix
             A symmetric matrix, or one triangle of it; the diagonal is ignored. Strengths may also
-            be a sparse matrix, or a graph's ``"weight"``; parallel edges keep the strongest.
+            be a sparse matrix, or a graph's ``"weight"``; parallel edges keep the strongest,
+            and the repeated entries of a sparse matrix add up.
         transform
             ``"correlation"`` makes r the distance sqrt(2(1 - r)). ``"inverse"`` makes a strength w
             an edge of length 1/w, and ``"neglog"`` one of length -log(w), for w up to 1. Distances
-            are then shortest paths, and 0 means no edge.
+            are then shortest paths, and 0 means no edge. ``"fisher_z"`` is for z = arctanh(r).
 
         Examples
         --------
@@ -240,10 +241,10 @@ class Space:
         >>> Space.from_similarities(strengths, transform="inverse").distance_matrix()[0]
         array([0.  , 0.25, 1.25])
         """
-        checks.choice("transform", transform, "correlation", "inverse", "neglog")
-        if transform == "correlation":
-            distances = _core.Geometry.from_square(similarities.correlation_distances(matrix))
-            ground = GroundMetric(distances, "correlation")
+        checks.choice("transform", transform, *similarities.TRANSFORMS)
+        if transform in ("correlation", "fisher_z"):
+            distances = similarities.correlation_distances(matrix, transform == "fisher_z")
+            ground = GroundMetric(_core.Geometry.from_square(distances), "correlation")
             return _on_rows(ground, matrix, measure, labels, attributes)
         if index_of(matrix) is not None:
             measure, labels, attributes = _in_order(index_of(matrix), measure, labels, attributes)
