@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from benches import accuracy, coverage, files, fused, large, learning, limits, sliced, survey  # noqa: F401 (they register benchmarks)
+from benches import accuracy, costs, coverage, files, fused, large, learning, limits, sliced, survey  # noqa: F401 (they register benchmarks)
 from benches.harness import BENCHMARKS, cpu_name
 
 

@@ -143,6 +143,37 @@ def coverage():
     figure("all", f"{covered} of {total}", "93%", covered >= 0.93 * total)
 
 
+def try_bootstrap(name, graphs, size, trials=50):
+    """Each trial lists the nodes anew, which draws other tuples along the same directions."""
+
+    def build(graph, seed):
+        edges, lengths = graph
+        return Space.from_edges(inputs.shuffled(edges, seed), lengths=lengths, n_nodes=size)
+
+    truth = dmw.distance(*(build(graph, 0) for graph in graphs), Sliced(n_samples=2**18))
+    results, above = [], 0
+    for seed in range(trials):
+        x, y, copy = build(graphs[0], seed), build(graphs[1], seed), build(graphs[0], trials + seed)
+        results.append(dmw.compare(x, y))
+        above += dmw.distance(x, copy) > results[-1].noise_floor
+    low, high = np.transpose([result.confidence_interval() for result in results])
+    covered = np.sum((low <= truth) & (truth <= high))
+    spread = np.std([result.distance for result in results], ddof=1)
+    ratio = np.mean([result.standard_error for result in results]) / spread
+    found = f"covers {covered} of {trials}; copies above the floor {above}; error bar {ratio:.2f}x"
+    figure(name, found, "93%", covered >= 0.93 * trials)
+
+
+@benchmark
+def bootstrap():
+    """error bars from the bootstrap, on graphs of 6,000 nodes, against 128 times the tuples"""
+    for dimension in 2, 3, 8:
+        graphs = [inputs.neighbours(6000, dimension, k) for k in (8, 5)]
+        try_bootstrap(f"neighbours in {dimension}-D", graphs, 6000)
+    graphs = [(inputs.preferential(5500, links), None) for links in (3, 2)]
+    try_bootstrap("a small world and isolated nodes", graphs, 6000)
+
+
 def _gaussian_oracles(rng):
     places = rng.normal(size=2000)
     functions = [lambda i, j, x=x: abs(x[i] - x[j]) for x in (places, rng.permutation(places))]

@@ -73,6 +73,16 @@ def search():
     figure("memory above the sketches", f"{megabytes:.0f} MB", "200 MB", megabytes < 200)
 
 
+def numbered_by_pyarrow(path, separator):
+    """Parse an edge list and number its nodes. Unlike dmw, this builds no adjacency lists."""
+    import pyarrow
+    from pyarrow import csv
+
+    titles = csv.ReadOptions(column_names=["source", "target"])
+    table = csv.read_csv(path, titles, csv.ParseOptions(separator))
+    return pyarrow.chunked_array([*table[0].chunks, *table[1].chunks]).dictionary_encode()
+
+
 @benchmark
 def edge_list():
     """a list of 5M edges, from the file to a Space"""
@@ -84,6 +94,8 @@ def edge_list():
             ours = best(lambda: dmw.read(path, header=False))
             theirs = timed(lambda kind=kind: nx.read_edgelist(path, nodetype=kind))[0]
             race(f"named by {names}", ours, "networkx", theirs, 10)
+            separator = row[row.index("}") + 1]
+            race("", ours, "pyarrow", best(lambda s=separator: numbered_by_pyarrow(path, s)))
 
 
 def sample_files(folder):

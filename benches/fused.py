@@ -67,7 +67,7 @@ def shortest_path(graphs):
 
 
 def colours_alone(spaces):
-    sketches = dmw.sketch(spaces, Fused(alpha=1))
+    sketches = dmw.sketch(spaces, Fused(alpha=1, attribute_scale=()))
     vectors = sketches.vectors.copy()
     vectors.data[vectors.indices < vectors.shape[1] - 2**24] = 0
     return squareform(dmw.pdist(dmw.Sketches(vectors, sketches.method)))
@@ -76,13 +76,13 @@ def colours_alone(spaces):
 def contenders(graphs):
     """The distances and the grid of each."""
     spaces = [graph.space for graph in graphs]
-    structure = squareform(dmw.pdist(spaces, Fused(alpha=0)))
+    structure = squareform(dmw.pdist(spaces, Fused(alpha=0, attribute_scale=())))
 
     def mixtures(scale):  # The distance is linear in alpha.
         features = squareform(dmw.pdist(spaces, Fused(alpha=1, attribute_scale=scale)))
         return [(1 - alpha) * structure + alpha * features for alpha in ALPHAS]
 
-    fused = mixtures(None)
+    fused = mixtures(())
     yield "fused", lambda _: fused, OUR_GRID
     if spaces[0].attributes is not None:
         yield (

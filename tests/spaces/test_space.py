@@ -157,6 +157,8 @@ def test_the_advice_for_a_directed_graph_keeps_the_shorter_arc(convert, lengths)
     with pytest.raises(ValueError, match="undirected=True [a-z ]*$"):
         Space.from_graph(graph, weight=True)
     assert Space.from_graph(graph, weight=True, undirected=True).diameter == 1
+    strong = Space.from_similarities(graph, transform="inverse", undirected=True)
+    assert strong.diameter == pytest.approx(1 / 9)
 
 
 def test_zeros_must_not_contradict_the_other_distances(rng):

@@ -1,5 +1,7 @@
 """Error bars and tests where a scale is estimated, or where the tuples miss a remote point."""
 
+from dataclasses import replace
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -104,3 +106,29 @@ def test_the_mean_counts_an_outlier_by_its_mass(rng, size):
     space, exact = Space.from_points(points), 1 / 3 + 10
     plain, divided = (Sliced(3, normalize=unit).sample(space, 3) for unit in (None, "mean"))
     assert np.median(plain) / np.median(divided) == pytest.approx(exact, rel=0.002)
+
+
+@pytest.mark.parametrize("size", [4096, 4097])
+@pytest.mark.parametrize("normalize", [None, "mean"])
+def test_intervals_cover_with_a_table_and_with_the_bootstrap(rng, size, normalize):
+    # Nearly all pairs of a large star are two leaves.
+    star, ring = relabelled(inputs.star(size), size, rng), Space.from_graph(nx.cycle_graph(5))
+    leaves = Space.from_distances(2 - 2 * np.eye(1000))
+
+    def make(seed):
+        return Sliced((2, 3), n_samples=512, normalize=normalize, seed=seed)
+
+    for seed in range(5):
+        truth = dmw.distance(leaves, ring, replace(make(seed), n_samples=2**17))
+        low, high = dmw.compare(star, ring, make(seed)).confidence_interval()
+        assert 0.6 * truth < low < truth + 0.005
+        assert truth - 0.005 < high < 1.4 * truth
+
+
+def test_the_bootstrap_finds_the_spread_of_real_samplings(rng):
+    graphs = [inputs.preferential(4500, links) for links in (2, 4)]
+    method = Sliced((2, 3), n_samples=256)
+    pairs = [[relabelled(edges, 5200, rng) for edges in graphs] for _ in range(30)]
+    spread = np.std([dmw.distance(*pair, method) for pair in pairs])
+    errors = [dmw.compare(*pair, method).standard_error for pair in pairs[:6]]
+    assert np.mean(errors) == pytest.approx(spread, rel=0.35)

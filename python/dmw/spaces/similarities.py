@@ -49,12 +49,12 @@ def _require_correlations(values: Floats, diagonal: Floats) -> None:
     raise ValueError(cause)
 
 
-def take_apart(matrix: Any) -> tuple[graphs.GraphParts, Floats]:
+def take_apart(matrix: Any, undirected: bool = False) -> tuple[graphs.GraphParts, Floats]:
     """The edges of a graph or a matrix, and their strengths."""
     if graphs.is_graph(matrix):
         if not getattr(matrix, "has_canonical_format", True):
             matrix = matrix.tocoo().tocsr()  # This adds up the entries that are at one place.
-        parts, strengths = graphs.take_apart(matrix, True)
+        parts, strengths = graphs.take_apart(matrix, True, undirected)
         return parts, np.zeros(0) if strengths is None else strengths
     found, _ = _symmetric(matrix)
     edges = np.argwhere(np.triu(found != 0)).astype(np.uint32, order="C")

@@ -217,6 +217,7 @@ class Space:
         matrix: ArrayLike | Graph,
         *,
         transform: Transform,
+        undirected: bool = False,
         measure: Masses | Literal["degree"] | None = None,
         disconnected: Disconnected = "apart",
         labels: Labels | str | None = None,
@@ -234,6 +235,8 @@ class Space:
             ``"correlation"`` makes r the distance sqrt(2(1 - r)). ``"inverse"`` makes a strength w
             an edge of length 1/w, and ``"neglog"`` one of length -log(w), for w up to 1. Distances
             are then shortest paths, and 0 means no edge. ``"fisher_z"`` is for z = arctanh(r).
+        undirected
+            Read a directed graph's arcs as edges. Of two opposite arcs the stronger counts.
 
         Examples
         --------
@@ -248,7 +251,7 @@ class Space:
             return _on_rows(ground, matrix, measure, labels, attributes)
         if index_of(matrix) is not None:
             measure, labels, attributes = _in_order(index_of(matrix), measure, labels, attributes)
-        parts, strengths = similarities.take_apart(matrix)
+        parts, strengths = similarities.take_apart(matrix, undirected)
         edges, lengths = similarities.as_lengths(parts.nodes, parts.edges, strengths, transform)
         found = parts.feature("labels", labels), parts.feature("attributes", attributes)
         return from_indexed_edges(parts.nodes, edges, lengths, measure, disconnected, *found)
