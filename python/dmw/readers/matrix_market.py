@@ -1,43 +1,73 @@
-"""MatrixMarket files."""
+"""MatrixMarket files. SciPy's reader would take the value 1,5 for 1."""
 
 from __future__ import annotations
 
-from numpy.typing import ArrayLike
+from collections.abc import Iterable
+from contextlib import closing
+from itertools import chain
 
+import numpy as np
+
+from dmw._base.arrays import Floats
+from dmw._base.errors import OptionError, fix
 from dmw.readers.files import File
-from dmw.readers.numbering import announced_edges, first_lines, not_a_header
-from dmw.readers.text import Dialect, parse
-from dmw.readers.weights import Weight, weighted_graph
-from dmw.spaces.metric import Disconnected
-from dmw.spaces.space import Space
+from dmw.readers.graphs import Graph
+from dmw.readers.numbering import from_one, not_a_header, require_edge_count, require_node_count
+from dmw.readers.text import Dialect, Row, first_lines, first_rows, is_count, parse_blocks
+from dmw.readers.weights import EdgeList
+
+_DIALECT = Dialect(comments="%")
 
 
-def read_matrix_market(
-    file: File,
-    *,
-    weight: Weight = "auto",
-    transform: str | None = None,
-    measure: ArrayLike | str | None = None,
-    disconnected: Disconnected = "apart",
-) -> Space:
-    """A square sparse matrix. SciPy's reader would take the value 1,5 for 1."""
-    text = file.text()
-    banner = text[:200].lower().partition("\n")[0].lstrip("% ").split()
-    if banner[:3] != ["matrixmarket", "matrix", "coordinate"] or banner[3:4] == ["complex"]:
-        raise ValueError(
-            "line 1 must start '%%MatrixMarket matrix coordinate', and not be complex; give a "
-            "dense matrix to a constructor of Space, through scipy.io.mmread"
-        )
-    head, start = first_lines(text, "%")
-    counts = head.text.split()
-    if len(counts) != 3 or not "".join(counts).isdecimal() or counts[0] != counts[1]:
-        raise not_a_header(head, "'NODES NODES ENTRIES', for a square matrix,")
-    has_values = banner[3:4] != ["pattern"]
-    kinds = "iir" if has_values else "ii"
-    ends, values, _ = parse(text[start.offset :], start.number, Dialect(comments="%"), kinds)
-    edges, weights = announced_edges(ends, head, int(counts[0]), int(counts[2])), None
-    if has_values:  # As in a sparse matrix, a stored zero is an edge only if it is a length.
-        is_edge = (values[:, 0] != 0) | (weight is True)
-        edges, weights = edges.compress(is_edge, axis=0), values.compress(is_edge)
-    nodes = range(1, int(counts[0]) + 1)
-    return weighted_graph(nodes, edges, weights, weight, transform, measure, disconnected)
+def parse_matrix_market(file: File) -> Graph | Floats:
+    with closing(file.blocks()) as rest:
+        head = next(rest, "")
+        banner, rows = _banner(head), first_rows(head, _DIALECT, 1)
+        parse = _parse_array if "array" in banner else _parse_entries
+        return parse(banner, rows, chain([head], rest))
+
+
+def _parse_entries(banner: list[str], rows: list[Row], blocks: Iterable[str]) -> Graph:
+    counts = rows[0].fields if rows else []
+    has_values = "pattern" not in banner
+    if len(counts) != 3 or not all(map(is_count, counts)) or counts[0] != counts[1]:
+        error = not_a_header(rows, "'NODES NODES ENTRIES', for a square matrix,")
+        # Network Repository puts the counts of some files in a comment.
+        if len(counts) == 2:
+            raise OptionError(str(error), fix("to read it as a list of edges", format="table"))
+        raise error
+    size, n_entries = int(counts[0]), int(counts[2])
+    edges, values = [], []
+    for block in parse_blocks(blocks, rows[0].line + 1, _DIALECT, "iir" if has_values else "ii"):
+        edges.append(from_one(block.integers, size))
+        values.append(block.reals.ravel())
+    require_edge_count(rows[0].line, n_entries, sum(map(len, edges)))
+    require_node_count(size, n_entries)
+    joined = np.concatenate(values) if has_values else None
+    graph = EdgeList(range(1, size + 1), np.concatenate(edges), joined)
+    return Graph(graph, "symmetric entries" if "symmetric" in banner else "entries")
+
+
+def _banner(text: str) -> list[str]:
+    words = first_lines(text, 1)[0].lower().lstrip("% ").split()
+    is_known = words[:2] == ["matrixmarket", "matrix"] and {"coordinate", "array"} & {*words[2:3]}
+    if not is_known or "complex" in words:
+        raise ValueError("line 1 must start '%%MatrixMarket matrix', and not be complex")
+    return words
+
+
+def _parse_array(banner: list[str], rows: list[Row], blocks: Iterable[str]) -> Floats:
+    """The values run down the columns; in a symmetric matrix, from the diagonal on."""
+    if not rows or len(rows[0].fields) != 2 or not all(map(is_count, rows[0].fields)):
+        raise not_a_header(rows, "'ROWS COLUMNS'")
+    height, width = map(int, rows[0].fields)
+    parsed = parse_blocks(blocks, rows[0].line + 1, _DIALECT, "o")
+    values = np.concatenate([block.reals.ravel() for block in parsed])
+    is_symmetric = "symmetric" in banner and height == width
+    if len(values) != (height * (height + 1) // 2 if is_symmetric else height * width):
+        raise ValueError(f"{rows[0]} gives its shape, but {len(values)} values follow")
+    if not is_symmetric:
+        return values.reshape(width, height).T
+    matrix, upper = np.empty((height, height)), np.triu_indices(height)
+    matrix[upper] = matrix.T[upper] = values
+    return matrix

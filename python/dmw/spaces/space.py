@@ -217,6 +217,7 @@ class Space:
         matrix: ArrayLike | Graph,
         *,
         transform: Transform,
+        undirected: bool = False,
         measure: Masses | Literal["degree"] | None = None,
         disconnected: Disconnected = "apart",
         labels: Labels | str | None = None,
@@ -228,11 +229,14 @@ class Space:
         ----------
         matrix
             A symmetric matrix, or one triangle of it; the diagonal is ignored. Strengths may also
-            be a sparse matrix, or a graph's ``"weight"``; parallel edges keep the strongest.
+            be a sparse matrix, or a graph's ``"weight"``; parallel edges keep the strongest,
+            and the repeated entries of a sparse matrix add up.
         transform
             ``"correlation"`` makes r the distance sqrt(2(1 - r)). ``"inverse"`` makes a strength w
             an edge of length 1/w, and ``"neglog"`` one of length -log(w), for w up to 1. Distances
-            are then shortest paths, and 0 means no edge.
+            are then shortest paths, and 0 means no edge. ``"fisher_z"`` is for z = arctanh(r).
+        undirected
+            Read a directed graph's arcs as edges. Of two opposite arcs the stronger counts.
 
         Examples
         --------
@@ -240,14 +244,14 @@ class Space:
         >>> Space.from_similarities(strengths, transform="inverse").distance_matrix()[0]
         array([0.  , 0.25, 1.25])
         """
-        checks.choice("transform", transform, "correlation", "inverse", "neglog")
-        if transform == "correlation":
-            distances = _core.Geometry.from_square(similarities.correlation_distances(matrix))
-            ground = GroundMetric(distances, "correlation")
+        checks.choice("transform", transform, *similarities.TRANSFORMS)
+        if transform in ("correlation", "fisher_z"):
+            distances = similarities.correlation_distances(matrix, transform == "fisher_z")
+            ground = GroundMetric(_core.Geometry.from_square(distances), "correlation")
             return _on_rows(ground, matrix, measure, labels, attributes)
         if index_of(matrix) is not None:
             measure, labels, attributes = _in_order(index_of(matrix), measure, labels, attributes)
-        parts, strengths = similarities.take_apart(matrix)
+        parts, strengths = similarities.take_apart(matrix, undirected)
         edges, lengths = similarities.as_lengths(parts.nodes, parts.edges, strengths, transform)
         found = parts.feature("labels", labels), parts.feature("attributes", attributes)
         return from_indexed_edges(parts.nodes, edges, lengths, measure, disconnected, *found)
@@ -388,6 +392,17 @@ class Space:
 
     def __repr__(self) -> str:
         return f"<Space of {self._metric}>"
+
+    def _bootstrapped(self, run: Run) -> Space | None:
+        """For a graph too large for a table: a copy whose later samplings reuse its first."""
+        core = self._core.bootstrapped(run)
+        if core is None:
+            return None
+        copy = object.__new__(Space)
+        for name in ("_attributes", "_labels", "_metric", "_nodes", "_oracle"):
+            setattr(copy, name, getattr(self, name))
+        copy._core = core
+        return copy
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._oracle is not None:
