@@ -29,7 +29,7 @@ const BIT_PARALLEL_DEPTH: usize = 64;
 /// An unweighted graph up to this depth is left to bit-parallel search, without trying a hierarchy.
 const HIERARCHY_DEPTH: usize = 48;
 
-/// From this many exact rows on, even the hierarchy of a mesh or a lattice pays for itself.
+/// From this many rows in `f64` on, even the hierarchy of a mesh pays for itself.
 const THICK_HIERARCHY_SOURCES: usize = 2048;
 
 /// Any search is cheap on this many nodes, so their table is in bytes whenever the hops fit.
@@ -107,9 +107,10 @@ impl Paths {
             return query.one_by_one(0..count, context);
         }
         let (depth, is_weighted) = (self.depth(context)?, graph.is_weighted());
+        let repays_any_index = is_weighted && !query.may_round && count >= THICK_HIERARCHY_SOURCES;
         let wants_index = count as f64 >= INDEX_BUDGET
             && (is_weighted || depth > HIERARCHY_DEPTH)
-            && (!query.may_round && count >= THICK_HIERARCHY_SOURCES || self.is_thin(context)?);
+            && (repays_any_index || self.is_thin(context)?);
         if wants_index && let Some(index) = self.hierarchy(&context.part(0.1))? {
             match query.rounded(index.arcs().lengths)? {
                 Some(lengths) => query.by_phast(index, &lengths, context),
