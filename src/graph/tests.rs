@@ -177,7 +177,7 @@ fn long_paths_neither_overflow_nor_drift() {
 fn a_maze_does_not_drift() {
     const SIDE: u32 = 350;
     let wall = |[tail, head]: [u32; 2], _| {
-        let door = if tail / SIDE % 2 == 0 { SIDE - 1 } else { 0 };
+        let door = if (tail / SIDE).is_multiple_of(2) { SIDE - 1 } else { 0 };
         if head == tail + 1 || tail % SIDE == door { 0.1 } else { 1e6 }
     };
     check_batches(SIDE * SIDE, &grid(SIDE, SIDE, wall), 16, 1e-3);
