@@ -19,6 +19,10 @@ use crate::runtime::{Context, cached};
 /// batches that cost a good part of that, so a failed build wastes a bounded multiple of the work.
 pub(super) const INDEX_BUDGET: f64 = 300.0;
 
+/// A graph is a strip if it has at most this many nodes for each hop of its bound. The bound is
+/// loose, so that is some 20 nodes across, where waves start to beat the hierarchy.
+const STRIP_WIDTH: usize = 6;
+
 /// A nominal cost of one distance, which only decides how many threads a batch gets.
 const DISTANCE_COST: f64 = 2e3;
 
@@ -168,8 +172,13 @@ impl Paths {
         })
     }
 
+    /// Whether the hierarchy is likely to be cheap: that of a piece is, or the graph is a strip.
     pub(super) fn is_thin(&self, context: &Context) -> Result<bool> {
-        cached(&self.is_thin, || is_thin(&self.graph, context)).copied()
+        let decide = || {
+            Ok(is_thin(&self.graph, context)?
+                || self.graph.node_count() <= STRIP_WIDTH * self.cell_map(context)?.hop_bound)
+        };
+        cached(&self.is_thin, decide).copied()
     }
 
     pub(super) fn cell_map(&self, context: &Context) -> Result<&CellMap> {

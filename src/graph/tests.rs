@@ -201,7 +201,7 @@ fn strips_are_thin_and_squares_are_not() {
         let paths = paths_of(6400, &grid(rows, columns, |_, _| 1.0), 1);
         unwatched(1, |context| paths.is_thin(context)).unwrap()
     };
-    assert!(is_thin(1, 6400) && is_thin(4, 1600) && !is_thin(80, 80));
+    assert!(is_thin(1, 6400) && is_thin(10, 640) && !is_thin(80, 80));
 }
 
 #[test]
