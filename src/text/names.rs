@@ -8,6 +8,12 @@ use xxhash_rust::xxh3::xxh3_128;
 use crate::Result;
 use crate::runtime::Context;
 
+/// The pieces that are hashed at once: enough for the threads, and few enough to stay in cache.
+const BATCH: usize = 8;
+
+/// The cost of hashing one name, in the runtime's units.
+const WORK_PER_NAME: f64 = 10.0;
+
 /// Names as they occur. Nearly all are parts of the text, and take less room than a `Cow`.
 #[derive(Default)]
 pub struct Occurrences<'a> {
@@ -28,6 +34,11 @@ impl<'a> Occurrences<'a> {
         }
     }
 
+    /// A 128-bit hash stands for its name, which spares a cache miss on every comparison.
+    fn hashes(&self) -> Vec<[u64; 2]> {
+        self.iter().map(|name| bytemuck::cast(xxh3_128(name.as_bytes()))).collect()
+    }
+
     fn iter(&self) -> impl Iterator<Item = &str> {
         let mut unescaped = self.unescaped.iter();
         self.parts.iter().map(move |&part| match part {
@@ -39,24 +50,25 @@ impl<'a> Occurrences<'a> {
 
 /// The distinct names in order. The position of each occurrence among them goes to its slot.
 pub fn number_names<'a>(
-    pieces: impl Iterator<Item = &'a Occurrences<'a>>,
+    pieces: &[&'a Occurrences<'a>],
     slots: impl Iterator<Item = &'a mut i64>,
     context: &Context,
 ) -> Result<Vec<String>> {
-    // A 128-bit hash stands for its name, which spares a cache miss on every comparison.
     let (mut numbers, mut names, mut found) =
         (HashTable::<([u64; 2], u32)>::new(), Vec::new(), Vec::new());
-    for piece in pieces {
-        context.check()?;
-        let hashes: Vec<[u64; 2]> =
-            piece.iter().map(|name| bytemuck::cast(xxh3_128(name.as_bytes()))).collect();
-        for (name, hash) in piece.iter().zip(hashes) {
-            let entry = numbers.entry(hash[0], |entry| entry.0 == hash, |entry| entry.0[0]);
-            let (_, number) = *entry.or_insert((hash, names.len() as u32)).get();
-            if number as usize == names.len() {
-                names.push((name, number));
+    for batch in pieces.chunks(BATCH) {
+        let work =
+            WORK_PER_NAME * batch.iter().map(|piece| piece.parts.len()).sum::<usize>() as f64;
+        let hashes = context.map(work, batch.iter(), |piece, _| Ok(piece.hashes()))?;
+        for (piece, hashes) in batch.iter().zip(hashes) {
+            for (name, hash) in piece.iter().zip(hashes) {
+                let entry = numbers.entry(hash[0], |entry| entry.0 == hash, |entry| entry.0[0]);
+                let (_, number) = *entry.or_insert((hash, names.len() as u32)).get();
+                if number as usize == names.len() {
+                    names.push((name, number));
+                }
+                found.push(number);
             }
-            found.push(number);
         }
     }
     // The first bytes nearly always decide, and need no trip to the text.

@@ -63,7 +63,10 @@ impl<'a> Scanner<'a> {
     pub fn start_row(&mut self) -> Option<usize> {
         loop {
             let (line, start) = (self.start_line()?, self.at);
-            if self.peek().is_some_and(|first| first.is_ascii_alphanumeric()) {
+            if let [b'"', first, ..] | [first, ..] = self.rest()
+                && first.is_ascii_alphanumeric()
+                && Some(*first) != self.dialect.separator
+            {
                 return Some(line);
             }
             if std::iter::from_fn(|| self.field()).any(|field| !field.is_empty()) {
@@ -160,12 +163,17 @@ impl<'a> Scanner<'a> {
     fn quoted_cell(&mut self, separator: u8) -> Option<Cow<'a, str>> {
         let rest = self.rest();
         // Nearly every cell ends at its second quote, and the full reader is half as quick.
-        let second = self.at + 1 + memchr(b'"', &rest[1..])?;
-        let end = if self.ends_field(second + 1) { second + 1 } else { self.cell_end(separator)? };
-        let inside = self.text[self.at + 1..end].trim_ascii_end().strip_suffix('"')?;
+        let length = memchr2(b'"', b'\n', &rest[1..])?;
+        let (start, stop) = (self.at + 1, self.at + 1 + length);
+        if rest[1 + length] == b'"' && self.ends_field(stop + 1) {
+            self.pass_field(stop + 1);
+            return Some(Cow::Borrowed(&self.text[start..stop]));
+        }
+        let end = self.cell_end(separator)?;
+        let inside = self.text[start..end].trim_ascii_end().strip_suffix('"')?;
         self.line += inside.bytes().filter(|&byte| byte == b'\n').count();
         self.pass_field(end);
-        Some(if end == second + 1 { inside.into() } else { unescaped(inside) })
+        Some(unescaped(inside))
     }
 
     /// Where the cell that starts here ends, unless its quote is never closed.

@@ -99,7 +99,8 @@ pub fn parse(
     if kinds.contains(&Kind::Name) {
         let cells = integers.iter_mut().zip(kinds.iter().filter(|kind| kind.is_integer()).cycle());
         let slots = cells.filter(|(_, kind)| **kind == Kind::Name).map(|(slot, _)| slot);
-        names = number_names(parts.iter().map(|part| &part.names), slots, context)?;
+        let occurrences: Vec<_> = parts.iter().map(|part| &part.names).collect();
+        names = number_names(&occurrences, slots, context)?;
     }
     let n_rows = parts.iter().map(|part| part.n_rows).sum();
     Ok(Columns { n_rows, n_lines, integers, reals, names })

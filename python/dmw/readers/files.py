@@ -52,7 +52,7 @@ class File(NamedTuple):
     def blocks(self) -> Generator[str, None, None]:
         """The same text in blocks of whole lines, which is quicker than holding all of it."""
         with self._open_text() as stream:
-            for chunk in _bounded_chunks(stream):
+            for chunk in self._chunks(stream, _CHUNK):
                 yield self._require_text(chunk + stream.readline(_CHUNK))
 
     def start(self, size: int) -> str:
@@ -71,24 +71,21 @@ class File(NamedTuple):
     def _open_text(self) -> IO[str]:
         return io.TextIOWrapper(self._open(), self.encoding, errors="replace")
 
-    def _chunks(self, stream: IO[AnyStr]) -> Iterable[AnyStr]:
-        """Only a compressed file can be larger than it looks."""
+    def _chunks(self, stream: IO[AnyStr], size: int = -1) -> Iterator[AnyStr]:
+        """The content, all at once by default. A compressed file can be larger than it looks."""
         is_compressed = self.path.suffix.lower() in _OPENERS
-        return _bounded_chunks(stream) if is_compressed else [stream.read()]
+        total = 0
+        while chunk := stream.read(_CHUNK if is_compressed else size):
+            total += len(chunk)
+            if is_compressed:
+                _require_room(total)
+            yield chunk
 
     def _require_text(self, text: str) -> str:
         if "\0" not in text:
             return text
         cause = f"it is binary, or its text is not {self.encoding}"
         raise OptionError(cause, fix("if Windows saved it as Unicode text", encoding="utf-16"))
-
-
-def _bounded_chunks(stream: IO[AnyStr]) -> Iterator[AnyStr]:
-    size = 0
-    while chunk := stream.read(_CHUNK):
-        size += len(chunk)
-        _require_room(size)
-        yield chunk
 
 
 def require_decoded(names: Sequence[str]) -> None:

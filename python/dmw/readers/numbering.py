@@ -30,9 +30,10 @@ def require_node_count(n_nodes: int, n_edges: int) -> None:
 
 def from_one(ends: Integers, n_nodes: int) -> Indices:
     """The ends of edges between nodes that are numbered from 1, as positions from 0."""
-    if ends.size and not 1 <= ends.min() <= ends.max() <= n_nodes:
-        edge = ends[((ends < 1) | (ends > n_nodes)).any(axis=1)][0].tolist()
-        raise ValueError(f"it has the edge {edge}, but its nodes are numbered from 1 to {n_nodes}")
     positions = ends.astype(np.uint32)
     positions -= 1
+    # Without a sign, a negative number is huge, and so is the position of the number 0.
+    if ends.size and (ends.view(np.uint64).max() > n_nodes or positions.max() >= n_nodes):
+        edge = ends[((ends < 1) | (ends > n_nodes)).any(axis=1).argmax()].tolist()
+        raise ValueError(f"it has the edge {edge}, but its nodes are numbered from 1 to {n_nodes}")
     return positions

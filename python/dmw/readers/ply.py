@@ -225,10 +225,11 @@ def _mesh(tables: dict[str, _Table]) -> Mesh:
     if parts and {"vertex1", "vertex2"} <= {*tables.get("edge", ())}:
         ends = np.column_stack([values("edge", end).values for end in ("vertex1", "vertex2")])
         parts.append(_Values(ends, np.full(len(ends), 2)))
-    parts = parts or [_Values(np.zeros(0), np.zeros(0, np.int64))]
-    corners = np.concatenate([part.values.ravel() for part in parts])
-    corners = checks.indices("corners", corners, len(vertices), "vertices")
-    return Mesh(vertices, Polygons(corners, np.concatenate([part.sizes for part in parts])))
+    corners, sizes = parts[0] if parts else (np.zeros(0), np.zeros(0, np.int64))
+    for more in parts[1:]:
+        corners, sizes = np.append(corners, more.values), np.append(sizes, more.sizes)
+    positions = checks.indices("corners", corners.ravel(), len(vertices), "vertices")
+    return Mesh(vertices, Polygons(positions, sizes))
 
 
 def _triangles(strips: _Values) -> _Values:

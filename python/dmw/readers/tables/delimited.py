@@ -168,7 +168,10 @@ class TextTable(Table):
     def columns(self, kinds: Mapping[int, str], is_ragged: bool = False) -> Columns:
         width = max(self.width, max(kinds) + 1)
         letters = "".join(kinds.get(column, "-") for column in range(width))
-        return parse(self.text, self.rows[0].line, self.dialect, letters, is_ragged=is_ragged)
+        found = parse(self.text, self.rows[0].line, self.dialect, letters, is_ragged=is_ragged)
+        if not self.text.isascii():
+            require_decoded(found.names)
+        return found
 
     def matrix(self, index: bool | None) -> Matrix:
         if index not in self._matrices:
@@ -189,7 +192,7 @@ class TextTable(Table):
         positions, values, names = self.columns(kinds, is_ragged=self.is_staircase)
         down = [names[position] for position in positions[:, 0]] if index else None
         across = self.header_fields[-(width - first) :] if self.header_rows and width > 1 else None
-        require_decoded([*names, *(() if index else across or ())])
+        require_decoded(across if across and not index else [])
         diagonal = values.diagonal()
         if self.is_staircase and not np.isnan(diagonal).all() and (diagonal != diagonal[0]).any():
             raise ValueError("its rows grow as a triangle's do, but it lacks the diagonal")
@@ -251,13 +254,16 @@ class TextTable(Table):
             if (is_named or _MARKED_VALUE.fullmatch(first)) and any(map(is_number, others)):
                 raise _doubtful_comment(first)
 
+    @cached_property
+    def _last_mark(self) -> int:
+        """Where comments end. A search for one character is far quicker than for a pattern."""
+        return max(map(self.text.rfind, "#%"))
+
     def _commented_rows(self) -> Iterator[list[str]]:
         """The comments that would make whole rows, if the mark were part of their first field."""
-        # A search for one character is far quicker than the pattern.
-        last = max(map(self.text.rfind, "#%"))
-        if self.comments is not None or last < 0:
+        if self.comments is not None or self._last_mark < 0:
             return
-        end = self.text.find("\n", last)
+        end = self.text.find("\n", self._last_mark)
         dialect = self.dialect._replace(comments="")
         pattern = re.compile(r"(?m)^[ \t]*[#%].*")
         for match in pattern.finditer(self.text, 0, len(self.text) if end < 0 else end):

@@ -12,7 +12,6 @@ import numpy as np
 from dmw import _core
 from dmw._base.arrays import Indices
 from dmw._base.errors import Fix, OptionError, fix
-from dmw.readers.files import require_decoded
 from dmw.readers.tables import doubts, titles
 from dmw.readers.tables.delimited import TextTable
 from dmw.readers.tables.dialect import holds_attributes
@@ -187,7 +186,6 @@ def _parse(table: Table, ends: list[int], length: int | None, are_all_names: boo
         return table.columns(kinds | dict.fromkeys(ends, "d"))
     except ValueError as error:
         found = table.columns(kinds | dict.fromkeys(ends, "n"))
-        require_decoded(found.names)
         if are_all_names:
             return found
         # Sorted names end in their words, if they have any.

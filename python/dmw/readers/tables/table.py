@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from dmw._base import checks
 from dmw._base.arrays import Floats
-from dmw.readers.files import plain_name, require_decoded
+from dmw.readers.files import plain_name
 from dmw.readers.tables import titles
 from dmw.readers.text import Columns
 
@@ -70,7 +70,6 @@ class Table(ABC):
 
     def names(self, column: int) -> list[str]:
         found = self.columns({column: "n"})
-        require_decoded(found.names)
         return list(map(found.names.__getitem__, found.integers[:, 0].tolist()))
 
     def position(self, option: str, column: int | str) -> int:
