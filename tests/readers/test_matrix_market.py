@@ -70,6 +70,8 @@ def test_a_banner_in_a_table_and_a_table_under_a_banner(read, refused):
     [
         (MTX, "vary"),
         (MTX.replace("0.5", "0,5"), 'line 4: field 3 is "0,5"'),
+        (MTX.replace("4 4 2", "4 4 1"), "announces 1 edges, but 2"),
+        (MTX.replace("4 4 2", "4 4 900000000000000"), "announces"),
         (MTX[:-9], "line 3 announces 2 edges, but 1"),
         (MTX.replace("4 4", "4 5"), "line 3 .* square"),
         (MTX.replace("4 4", "4000000000 4000000000"), "announces 4000000000 nodes"),

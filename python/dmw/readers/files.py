@@ -26,7 +26,7 @@ DAMAGE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error, BadZipFile)
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
 
 # How much is read between two looks at the free memory. The allocator reuses blocks of this size.
-_CHUNK = 1 << 22
+_CHUNK = 1 << 20
 
 
 def plain_name(path: Path) -> str:

@@ -37,14 +37,20 @@ def _parse_entries(banner: list[str], rows: list[Row], blocks: Iterable[str]) ->
             raise OptionError(str(error), fix("to read it as a list of edges", format="table"))
         raise error
     size, n_entries = int(counts[0]), int(counts[2])
-    edges, values = [], []
-    for block in parse_blocks(blocks, rows[0].line + 1, _DIALECT, "iir" if has_values else "ii"):
-        edges.append(from_one(block.integers, size))
-        values.append(block.reals.ravel())
-    require_edge_count(rows[0].line, n_entries, sum(map(len, edges)))
     require_node_count(size, n_entries)
-    joined = np.concatenate(values) if has_values else None
-    graph = EdgeList(range(1, size + 1), np.concatenate(edges), joined)
+    try:  # Pages that are never written cost nothing, so a false count does no harm.
+        edges, values = np.empty((n_entries, 2), np.uint32), np.empty(n_entries)
+    except MemoryError:
+        raise ValueError(f"{rows[0]} announces more entries than the memory holds") from None
+    count = 0
+    for block in parse_blocks(blocks, rows[0].line + 1, _DIALECT, "iir" if has_values else "ii"):
+        start, count = count, count + len(block.integers)
+        if count <= n_entries:
+            edges[start:count] = from_one(block.integers, size)
+            if has_values:
+                values[start:count] = block.reals[:, 0]
+    require_edge_count(rows[0].line, n_entries, count)
+    graph = EdgeList(range(1, size + 1), edges, values if has_values else None)
     return Graph(graph, "symmetric entries" if "symmetric" in banner else "entries")
 
 
