@@ -27,6 +27,8 @@ pub struct Gap {
     pub share: f64,
     /// Whether the distance is the one that its rule defines, and not an estimate of that.
     pub is_exact: bool,
+    /// The standard error of an estimate that errs on both sides.
+    pub error: f64,
     /// The most by which an estimate that errs on one side only may be too small.
     pub shortfall: f64,
 }
@@ -55,7 +57,7 @@ pub trait Geometry: Send + Sync {
     fn rows(&self, sources: &[u32], context: &Context, visit: RowVisitor) -> Result<()>;
 
     /// Like [`rows`](Self::rows), but a row holds only the distances to `targets`, in their order.
-    /// It is meant for samples: a path's length may be added up in `f32`.
+    /// It is meant for samples: distances may be worked out in `f32`.
     fn block(
         &self,
         sources: &[u32],
