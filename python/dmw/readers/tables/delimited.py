@@ -206,15 +206,16 @@ class TextTable(Table):
         if self.height == self.width + 1:
             return self._counts_from(0) or self._counts_from(1)
         is_repeated = [row[0] for row in self.sample[1:]] == rest[: len(self.sample) - 1]
-        if self.height != self.width or is_number(corner) or not is_repeated:
+        are_names = len(set(rest)) == len(rest) and (
+            all(map(is_count, rest)) or any(map(is_word, rest))
+        )
+        if self.height != self.width or is_number(corner) or not (is_repeated and are_names):
             return False
         # The first row and column also agree in a symmetric matrix whose diagonal is empty.
         diagonal = ("".join(row[index : index + 1]) for index, row in enumerate(self.sample))
         if is_word(corner) or any(cell != corner for cell in diagonal):
             return True
-        if all(map(is_count, rest)) and len(set(rest)) == len(rest):
-            raise self.doubtful_header("a row of the matrix")
-        return False
+        raise self.doubtful_header("a row of the matrix")
 
     def may_number_its_columns(self) -> bool:
         """Whether the first row is ``0,1,...``, as pandas heads columns that have no titles."""
