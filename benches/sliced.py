@@ -7,7 +7,7 @@ from scipy.spatial.distance import squareform
 
 import dmw
 from benches import inputs
-from benches.harness import benchmark, best, figure, peak_memory, race, timed
+from benches.harness import benchmark, best, figure, peak_memory, race, race_release, timed
 from tests import reference
 
 
@@ -27,7 +27,7 @@ def pair():
     spaces = [dmw.Space.from_distances(matrix) for matrix in matrices]
     singles, rng = [matrix.astype(np.float32) for matrix in matrices], np.random.default_rng(0)
 
-    def algorithm_1(order, count, p, target):
+    def algorithm_1(order, count, p):
         method = dmw.Sliced((order,), "uniform", p, count, 128, None, sampling="iid")
         directions = float32_directions(method)[order]
 
@@ -35,8 +35,8 @@ def pair():
             x, y = (reference.draw(matrix, order, count, rng) for matrix in singles)
             return reference.sliced(x, y, directions, p)
 
-        ours = best(lambda: dmw.distance(*spaces, method))
-        race(f"n={order}, K={count:,}, L=128, p={p}", ours, "NumPy", best(baseline), target)
+        ours = best(lambda: dmw.distance(*spaces, method), 0.5)
+        race(f"n={order}, K={count:,}, L=128, p={p}", ours, "NumPy", best(baseline, 0.5), 5)
 
     for count, target in (128, 3), (1024, 5), (3000, 5), (4096, 5), (16384, 5), (262144, 3):
         algorithm_1(6, count, 1, target)
@@ -55,10 +55,10 @@ def pair():
         return timed(dmw.distance, *fresh)[0]
 
     theirs = best(default_baseline)
-    race("default method, repeat call", best(lambda: dmw.distance(*spaces)), "NumPy", theirs, 10)
+    race("default method, repeat call", best(lambda: dmw.distance(*spaces)), "NumPy", theirs, 12)
     race("default method, first call", min(first_call() for _ in range(20)), "NumPy", theirs)
     build = best(lambda: dmw.distance(*map(dmw.Space.from_distances, matrices)))
-    race("default method, with checking and copying", build, "NumPy", theirs)
+    race("default method, with checking and copying", build, "NumPy", theirs, 1.5)
 
 
 @benchmark

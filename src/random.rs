@@ -31,7 +31,8 @@ impl Key {
     }
 
     /// Independent uniform fractions of 2⁶⁴, from position `first` on.
-    pub fn uniforms(self, first: usize) -> impl Iterator<Item = u64> {
+    #[inline]
+    pub fn uniforms(self, first: usize) -> impl Iterator<Item = u64> + Clone {
         // SplitMix64 adds this to its state at each step, which makes a jump one multiplication.
         const STEP: u64 = 0x9e37_79b9_7f4a_7c15;
         let state = self.0.wrapping_add(STEP.wrapping_mul(first as u64));

@@ -4,8 +4,10 @@
 //! run at. Most take the [`width`] of their vectors from it, so sums may round differently on
 //! another type of CPU.
 
+pub(crate) mod gather;
 pub(crate) mod groups;
 pub(crate) mod masked;
+pub(crate) mod matrix;
 pub mod narrow;
 mod network;
 pub mod norms;

@@ -202,7 +202,8 @@ fn read_keys<S: Simd>(
     let scale = scale * f64::from(projections.sample.largest) / f64::from(STEPS);
     for (half, out) in out.chunks_mut(S::f32s::LEN * blocks).enumerate() {
         let Grid { norm, origin } = Grid::new(simd, projections.directions[half]);
-        let (offset, lift) = (-origin * norm, if half == 0 { 16 } else { 0 });
+        // A dot product with 1 and 0, or with 0 and 1, picks one key out of each word.
+        let picker: S::i16s = S::i32s::splat(simd, 1 << (16 * half)).bitcast();
         write_means(
             simd,
             words,
@@ -210,9 +211,16 @@ fn read_keys<S: Simd>(
             scale,
             out,
             #[inline(always)]
-            |row| {
-                let keys = (S::i32s::from_slice(simd, row) << lift) >> 16;
-                S::f32s::float_from(keys).mul_add(norm, offset)
+            |rows| {
+                // With at most `MAX_COUNT` rows, the sum cannot overflow.
+                let mut keys = S::i32s::splat(simd, 0);
+                for row in rows.chunks_exact(S::i32s::LEN) {
+                    keys += S::i32s::from_slice(simd, row)
+                        .bitcast::<S::i16s>()
+                        .pairwise_dot_product(picker);
+                }
+                let count = (rows.len() / S::i32s::LEN) as f32;
+                ((S::f32s::float_from(keys) - origin * count) * norm).widen().into()
             },
         );
     }

@@ -46,11 +46,27 @@ fn means_of_keys<S: Simd>(simd: S, keys: &[i32], blocks: usize, scale: f64, out:
         scale,
         out,
         #[inline(always)]
-        |row| decode(simd, row),
+        |rows| sum_of_rows(simd, rows),
     );
 }
 
-/// Writes the block means of each lane of some sorted rows, whose values `decode` gives.
+#[inline(always)]
+fn sum_of_rows<S: Simd>(simd: S, keys: &[i32]) -> Sums<S> {
+    let mut sums = [S::f64s::splat(simd, 0.0); 2];
+    for run in keys.chunks(RUN * S::f32s::LEN) {
+        let mut mean = S::f32s::splat(simd, 0.0);
+        for row in run.chunks_exact(S::f32s::LEN) {
+            mean = decode(simd, row).mul_add(1.0 / RUN as f32, mean);
+        }
+        sums = add_weighted::<S>(sums, mean.widen().into(), RUN as f64);
+    }
+    sums
+}
+
+/// An `f64` for each lane of a row.
+pub(super) type Sums<S> = [<S as Simd>::f64s; 2];
+
+/// Writes the block means of each lane of some sorted rows. `sum` adds up the values of any rows.
 #[inline(always)]
 pub(super) fn write_means<S: Simd>(
     simd: S,
@@ -58,7 +74,7 @@ pub(super) fn write_means<S: Simd>(
     blocks: usize,
     scale: f64,
     out: &mut [f32],
-    decode: impl Fn(&[i32]) -> S::f32s,
+    sum: impl Fn(&[i32]) -> Sums<S>,
 ) {
     // Mass is counted in whole units: a row has `blocks` of them, and a block has `count`. A block
     // starts `used` units into `row`, and ends `end_used` units into `end_row`.
@@ -74,18 +90,12 @@ pub(super) fn write_means<S: Simd>(
         }
 
         let mut sums = [S::f64s::splat(simd, 0.0); 2];
-        for run in keys[row * width..end_row * width].chunks(RUN * width) {
-            let mut sum = S::f32s::splat(simd, 0.0);
-            for row in run.chunks_exact(width) {
-                sum = decode(row).mul_add(1.0 / RUN as f32, sum);
-            }
-            accumulate::<S>(&mut sums, sum, (RUN * blocks) as f64);
-        }
+        sums = add_weighted::<S>(sums, sum(&keys[row * width..end_row * width]), blocks as f64);
         if used > 0 {
-            accumulate::<S>(&mut sums, decode(&keys[row * width..][..width]), -(used as f64));
+            sums = add_weighted::<S>(sums, sum(&keys[row * width..][..width]), -(used as f64));
         }
         if end_used > 0 {
-            accumulate::<S>(&mut sums, decode(&keys[end_row * width..][..width]), end_used as f64);
+            sums = add_weighted::<S>(sums, sum(&keys[end_row * width..][..width]), end_used as f64);
         }
         let mut means = [0.0; MAX_WIDTH];
         (sums[0] * scale).narrow(sums[1] * scale).store_slice(&mut means[..width]);
@@ -97,7 +107,6 @@ pub(super) fn write_means<S: Simd>(
 }
 
 #[inline(always)]
-fn accumulate<S: Simd>(sums: &mut [S::f64s; 2], values: S::f32s, weight: f64) {
-    let (low, high) = values.widen();
-    *sums = [sums[0] + low * weight, sums[1] + high * weight];
+fn add_weighted<S: Simd>(sums: Sums<S>, terms: Sums<S>, weight: f64) -> Sums<S> {
+    [sums[0] + terms[0] * weight, sums[1] + terms[1] * weight]
 }

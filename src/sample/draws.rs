@@ -67,21 +67,27 @@ impl<'a> Draws<'a> {
         Self { cdf, streams: Streams::Balanced((0..order).map(coordinate).collect()) }
     }
 
-    /// The point at one position of each tuple of a batch.
-    pub fn column(&self, batch: usize, position: usize) -> [u32; BATCH] {
+    /// Writes the point at one position of each tuple of a batch.
+    pub fn column(&self, batch: usize, position: usize, out: &mut [u32; BATCH]) {
         match &self.streams {
-            Streams::Independent(keys) => self.cdf.pick_all(keys[position].uniforms(batch * BATCH)),
-            Streams::Balanced(sobol) => self.cdf.pick_all(sobol[position].batch(batch).into_iter()),
+            Streams::Independent(keys) => {
+                self.cdf.pick_all(keys[position].uniforms(batch * BATCH), out);
+            }
+            Streams::Balanced(sobol) => {
+                self.cdf.pick_all(sobol[position].batch(batch).iter().copied(), out);
+            }
         }
     }
 
     /// The first `count` tuples of `order` points, one after another.
     pub fn tuples(&self, count: usize, order: usize) -> Result<Vec<u32>> {
         let mut points = memory::zeroed(count * order, "the tuples")?;
+        let mut column = [0; BATCH];
         for (batch, tuples) in points.chunks_mut(BATCH * order).enumerate() {
             for position in 0..order {
+                self.column(batch, position, &mut column);
                 let slots = tuples[position..].iter_mut().step_by(order);
-                slots.zip(self.column(batch, position)).for_each(|(slot, point)| *slot = point);
+                slots.zip(column).for_each(|(slot, point)| *slot = point);
             }
         }
         Ok(points)

@@ -21,9 +21,10 @@ pub(crate) use scale::{Scale, check_range};
 pub use tuples::{Tuples, tuples};
 
 use crate::Result;
-use crate::kernels::points::{Query, pair_count, pairs};
+use crate::kernels::gather::{Fan, round};
+use crate::kernels::points::pair_count;
 use crate::kernels::project::Batches;
-use crate::kernels::{BATCH, Column};
+use crate::kernels::{BATCH, Column, Level};
 use crate::law::{greater, range};
 use crate::runtime::{Context, memory};
 use crate::space::{Lookup, View, pair_cost};
@@ -56,23 +57,22 @@ struct Streamer<'a> {
 impl Streamer<'_> {
     /// Fills `out` with the batches from `first` on, and returns their largest entry.
     fn make(&self, first: usize, order: usize, out: &mut [Column]) -> f64 {
-        let (mut points, mut distances) = (vec![[0; BATCH]; order], [0.0; BATCH]);
-        let mut largest = [0.0; BATCH];
+        let (mut points, mut distances) = (vec![[0; BATCH]; order], vec![[0.0; BATCH]; order]);
+        let mut largest = 0.0;
         for (batch, columns) in (first..).zip(out.chunks_mut(pair_count(order))) {
             for (position, column) in points.iter_mut().enumerate() {
-                *column = self.draws.column(batch, position);
+                self.draws.column(batch, position, column);
             }
-            for ((i, j), column) in pairs(order).zip(columns) {
-                self.lookup.answer(Query::Pairs(&points[j], &points[i]), &mut distances);
-                for ((slot, largest), distance) in
-                    column.iter_mut().zip(&mut largest).zip(distances)
-                {
-                    (*slot, *largest) =
-                        ((distance * self.scale) as f32, greater(*largest, distance));
-                }
+            for position in 1..order {
+                let fan = Fan { sources: &points[position], targets: &points[..position] };
+                let found = &mut distances[..position];
+                self.lookup.answer_fan(fan, found);
+                let out = columns[pair_count(position)..].as_flattened_mut();
+                largest =
+                    greater(largest, round(Level::new(), found.as_flattened(), self.scale, out));
             }
         }
-        range(&largest).1 * self.scale
+        largest * self.scale
     }
 }
 

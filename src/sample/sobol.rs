@@ -23,12 +23,16 @@ impl Sobol {
     /// Coordinate number `dimension`, which is below 256.
     pub fn new(key: Key, dimension: usize) -> Self {
         let dimension = dimension as u32;
-        let offsets =
-            std::array::from_fn(|index| sobol_rev((index as u32).reverse_bits(), dimension));
+        let mut offsets = [0; BATCH];
+        for bit in (0..BATCH.ilog2()).map(|place| 1 << place) {
+            let shift = sobol_rev((bit as u32).reverse_bits(), dimension);
+            (0..bit).for_each(|index| offsets[bit + index] = offsets[index] ^ shift);
+        }
         Self { key, dimension, offsets }
     }
 
     /// The points of one batch, as fractions of 2⁶⁴.
+    #[inline]
     pub fn batch(&self, batch: usize) -> [u64; BATCH] {
         let (run, first) = (batch * BATCH / RUN, (batch * BATCH % RUN) as u32);
         let (base, mut points) = (sobol_rev(first.reverse_bits(), self.dimension), [0; BATCH]);

@@ -6,6 +6,8 @@ use super::diameter::{Bounds, Effort};
 use super::{Measure, Table};
 use crate::Result;
 use crate::graph::{Graph, RowVisitor};
+use crate::kernels::BATCH;
+use crate::kernels::gather::Fan;
 use crate::kernels::points::Query;
 use crate::random::Key;
 use crate::runtime::{Context, lock, memory};
@@ -112,6 +114,13 @@ pub trait Lookup: Geometry {
     /// Writes the distances that `query` asks for.
     fn answer(&self, query: Query, out: &mut [f64]);
 
+    /// Writes a column of distances for each of the fan's targets.
+    fn answer_fan(&self, fan: Fan, out: &mut [[f64; BATCH]]) {
+        for (targets, column) in fan.targets.iter().zip(out) {
+            self.answer(Query::Pairs(fan.sources, targets), column);
+        }
+    }
+
     /// Whether every distance is stored, so that reading them all costs no more than making it did.
     fn is_stored(&self) -> bool {
         false
@@ -147,9 +156,9 @@ pub(super) fn look_up_tuples(
     context: &Context,
 ) -> Result<()> {
     /// The distances in one unit of work, which then takes some tens of microseconds.
-    const BATCH: usize = 8192;
+    const UNIT: usize = 8192;
     let pairs = out.len() / (points.len() / order).max(1);
-    let (work, batch) = (out.len() as f64 * pair_cost(lookup), BATCH.div_ceil(pairs.max(1)));
+    let (work, batch) = (out.len() as f64 * pair_cost(lookup), UNIT.div_ceil(pairs.max(1)));
     let batches = points.chunks(batch * order).zip(out.chunks_mut(batch * pairs.max(1)));
     context.for_each(work, batches, |(points, out), _| {
         lookup.answer(Query::Tuples { points, order }, out);

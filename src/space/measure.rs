@@ -2,6 +2,8 @@
 
 use crate::Result;
 use crate::error::{ensure, ensure_non_negative};
+use crate::kernels::gather::indices_below;
+use crate::kernels::{BATCH, Level};
 use crate::runtime::memory;
 
 const WHAT: &str = "the measure";
@@ -101,30 +103,34 @@ impl InverseCdf {
 
     /// The point at a fraction `uniform` / 2⁶⁴ of the total mass.
     pub fn pick(&self, uniform: u64) -> u32 {
-        self.pick_all::<1>([uniform].into_iter())[0]
+        let position = self.refine(index_below(uniform, self.len) as u32, uniform);
+        self.sequence.as_ref().map_or(position, |sequence| sequence[position as usize])
     }
 
-    /// [`pick`](Self::pick) for each of the first `N` numbers.
+    /// [`pick`](Self::pick) for each of a batch of numbers.
     #[inline]
-    pub fn pick_all<const N: usize>(&self, uniforms: impl Iterator<Item = u64>) -> [u32; N] {
-        let mut picks = [0; N];
-        let slots = picks.iter_mut().zip(uniforms);
-        if self.guide.is_empty() {
-            slots.for_each(|(pick, uniform)| *pick = index_below(uniform, self.len) as u32);
-        } else {
-            for (pick, uniform) in slots {
-                *pick = self.guide[index_below(uniform, self.len)];
-                // The first step is taken about half the time, so it does not branch.
-                *pick += u32::from(self.ends[*pick as usize] < uniform);
-                while self.ends[*pick as usize] < uniform {
-                    *pick += 1;
-                }
+    pub fn pick_all(&self, uniforms: impl Iterator<Item = u64> + Clone, picks: &mut [u32; BATCH]) {
+        indices_below(Level::new(), uniforms.clone(), self.len as u32, picks);
+        if !self.guide.is_empty() {
+            for (pick, uniform) in picks.iter_mut().zip(uniforms) {
+                *pick = self.refine(*pick, uniform);
             }
         }
         if let Some(sequence) = &self.sequence {
             picks.iter_mut().for_each(|pick| *pick = sequence[*pick as usize]);
         }
-        picks
+    }
+
+    /// The position that a number belongs to, given which of `len` equal stretches it lies in.
+    #[inline]
+    fn refine(&self, stretch: u32, uniform: u64) -> u32 {
+        let Some(&(mut position)) = self.guide.get(stretch as usize) else { return stretch };
+        // The first step is taken about half the time, so it does not branch.
+        position += u32::from(self.ends[position as usize] < uniform);
+        while self.ends[position as usize] < uniform {
+            position += 1;
+        }
+        position
     }
 }
 

@@ -9,6 +9,7 @@ mod network;
 mod oracle;
 pub(crate) mod ordering;
 mod points;
+mod square;
 mod symmetry;
 mod table;
 mod tail;

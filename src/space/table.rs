@@ -4,11 +4,14 @@ use bytemuck::Pod;
 
 use super::diameter::{Bounds, Effort};
 use super::geometry::{Geometry, Lookup, look_up_rows, look_up_tuples};
-use super::symmetry::{BAND, Symmetry, mirror};
+use super::square::Square;
+use super::symmetry::mirror;
 use super::{Law, Measure};
-use crate::error::{ensure, ensure_magnitude, ensure_non_negative, spelled};
+use crate::error::{ensure, ensure_magnitude, ensure_non_negative};
 use crate::graph::{RowVisitor, UNREACHED};
+use crate::kernels::gather::{Fan, look_up};
 use crate::kernels::points::Query;
+use crate::kernels::{BATCH, Level};
 use crate::law::{greater, lesser};
 use crate::random::Key;
 use crate::runtime::{Context, memory};
@@ -24,12 +27,14 @@ pub struct Table {
     /// The one distance that is no such multiple, as that of unreachable pairs seldom is. It is
     /// stored as the greatest integer of its type.
     exception: Option<f64>,
+    /// Each row's sum of squares, if the cells are reals and none was ever ∞.
+    squares: Option<Vec<f64>>,
 }
 
 const _: () = assert!(UNREACHED == u8::MAX);
 
 /// A type that distances are stored as.
-trait Cell: Pod + PartialOrd + Into<f64> {
+trait Cell: Pod + Default + PartialOrd + Into<f64> {
     /// What stands for the exception.
     const MARK: Self;
 }
@@ -67,15 +72,7 @@ impl Table {
     /// Checks and copies a `len` × `len` matrix. The upper triangle is the one kept.
     pub fn from_square(matrix: &[f64], len: usize, context: &Context) -> Result<Self> {
         ensure!(len > 0, "distances is empty; a space needs at least one point");
-        let symmetry = Symmetry::of_matrix(matrix, len);
-        let mut cells = memory::zeroed(matrix.len(), WHAT)?;
-        let bands = cells.chunks_mut(BAND * len).enumerate();
-        // Failures are gathered, not raised, so that the same entry is always the one named.
-        let outcomes = context.map(matrix.len() as f64, bands, |(index, band), _| {
-            Ok(copy_band(matrix, len, index * BAND, symmetry, band))
-        })?;
-        outcomes.into_iter().collect::<Result<()>>()?;
-        Self::from_symmetric(cells, len)
+        Self::new(Square::checked(matrix, len, context)?)
     }
 
     /// Checks and expands the upper triangle of a matrix, as SciPy's `pdist` lists it.
@@ -98,14 +95,16 @@ impl Table {
 
     /// Takes over a symmetric matrix with a zero diagonal and no negative entry.
     pub(super) fn from_symmetric(cells: Vec<f64>, len: usize) -> Result<Self> {
-        let (matrix, mut unit, mut largest) = (&cells[..], f64::INFINITY, 0.0);
-        for (row, cells) in matrix.chunks_exact(len).enumerate() {
-            let (mut low, high) = law::range(&cells[row + 1..]);
-            if low == 0.0 {
-                ensure_coincide(matrix, len, row)?;
-                low = cells.iter().copied().filter(|&cell| cell > 0.0).fold(f64::INFINITY, lesser);
+        Self::new(Square::trusted(cells, len))
+    }
+
+    fn new(Square { cells, rows }: Square) -> Result<Self> {
+        let (len, mut unit, mut largest) = (rows.len(), f64::INFINITY, 0.0);
+        for (point, row) in rows.iter().enumerate() {
+            if row.zeros > 1 {
+                ensure_coincide(&cells, len, point)?;
             }
-            (unit, largest) = (lesser(unit, low), greater(largest, high));
+            (unit, largest) = (lesser(unit, row.least), greater(largest, row.greatest));
         }
         // Only a graph's table holds ∞, and its edges have been checked.
         if largest.is_finite() {
@@ -118,7 +117,15 @@ impl Table {
             if multiple(cell) < u16::MARK && f64::from(multiple(cell)) * unit == cell {
                 highest = highest.max(multiple(cell));
             } else if *exception.get_or_insert(cell) != cell {
-                return Ok(Self { len, cells: Cells::Reals(cells), unit: 1.0, exception: None });
+                let squares =
+                    largest.is_finite().then(|| rows.iter().map(|row| row.squares).collect());
+                return Ok(Self {
+                    len,
+                    cells: Cells::Reals(cells),
+                    unit: 1.0,
+                    exception: None,
+                    squares,
+                });
             }
         }
         let codes = cells
@@ -129,13 +136,13 @@ impl Table {
         } else {
             Cells::Words(memory::collected(codes, WHAT)?)
         };
-        Ok(Self { len, cells, unit, exception })
+        Ok(Self { len, cells, unit, exception, squares: None })
     }
 
     /// Takes over a valid matrix of multiples of `unit`, in which [`UNREACHED`] stands for ∞.
     pub(super) fn from_hops(hops: Vec<u8>, len: usize, unit: f64, has_unreached: bool) -> Self {
         let exception = has_unreached.then_some(f64::INFINITY);
-        Self { len, cells: Cells::Bytes(hops), unit, exception }
+        Self { len, cells: Cells::Bytes(hops), unit, exception, squares: None }
     }
 
     /// Puts unreachable pairs at `distance`.
@@ -150,6 +157,13 @@ impl Table {
     /// The memory held.
     pub(super) fn bytes(&self) -> usize {
         with_cells!(self, cells => size_of_val(&cells[..]))
+    }
+
+    /// The map from a cell to its distance.
+    fn decoder<T: Cell>(&self) -> impl Fn(T) -> f64 + use<T> {
+        // Without an exception, a cell that equals the mark is an ordinary one.
+        let (unit, marked) = (self.unit, self.exception.unwrap_or(T::MARK.into() * self.unit));
+        move |cell| std::hint::select_unpredictable(cell == T::MARK, marked, cell.into() * unit)
     }
 
     fn answer_from<T: Cell>(&self, cells: &[T], query: Query, out: &mut [f64]) {
@@ -167,12 +181,9 @@ impl Table {
                 query.answer(out, |a, b| decode(cells[a * len + b]));
             }
         }
-        let plain = |cell: T| cell.into() * self.unit;
         match self.exception {
-            None => answer(cells, self.len, query, out, plain),
-            Some(exception) => answer(cells, self.len, query, out, |cell| {
-                std::hint::select_unpredictable(cell == T::MARK, exception, plain(cell))
-            }),
+            None => answer(cells, self.len, query, out, |cell| cell.into() * self.unit),
+            Some(_) => answer(cells, self.len, query, out, self.decoder()),
         }
     }
 
@@ -235,45 +246,6 @@ fn ensure_coincide(matrix: &[f64], len: usize, point: usize) -> Result<()> {
     )))
 }
 
-/// Checks and copies the rows of `matrix` from `top` on, taking each pair's upper entry.
-fn copy_band(
-    matrix: &[f64],
-    len: usize,
-    top: usize,
-    symmetry: Symmetry,
-    band: &mut [f64],
-) -> Result<()> {
-    let name = |row: usize, column: usize| format!("distances[{row}, {column}]");
-    for (row, cells) in (top..).zip(band.chunks_exact_mut(len)) {
-        cells.iter_mut().zip(&matrix[row * len..]).for_each(|(cell, value)| *cell = value + 0.0);
-        // Rounding leaves a diagonal on either side of zero, so it is judged separately.
-        let diagonal = std::mem::take(&mut cells[row]);
-        ensure_non_negative(cells, "distances", |column| name(row, column))?;
-        ensure!(
-            symmetry.is_zero(diagonal),
-            "{} is {}; the diagonal must be zero",
-            name(row, row),
-            spelled(diagonal)
-        );
-    }
-    let end = top + band.len() / len;
-    for column in 0..end {
-        let first = top.max(column + 1);
-        let uppers = &matrix[column * len..][first..end];
-        let rows = &mut band[(first - top) * len..];
-        let pairs = rows.chunks_exact(len).zip(uppers);
-        if pairs.fold(0, |bits, (row, upper)| bits | (row[column].to_bits() ^ upper.to_bits())) == 0
-        {
-            continue;
-        }
-        for ((cells, &upper), row) in rows.chunks_exact_mut(len).zip(uppers).zip(first..) {
-            let lower = std::mem::replace(&mut cells[column], upper + 0.0);
-            symmetry.check([column, row], [upper, lower], name)?;
-        }
-    }
-    Ok(())
-}
-
 impl Geometry for Table {
     fn point_count(&self) -> usize {
         self.len
@@ -326,6 +298,11 @@ impl Lookup for Table {
         with_cells!(self, cells => self.answer_from(cells, query, out));
     }
 
+    fn answer_fan(&self, fan: Fan, out: &mut [[f64; BATCH]]) {
+        let (level, len) = (Level::new(), self.len as u32);
+        with_cells!(self, cells => look_up(level, cells, len, fan, self.decoder(), out));
+    }
+
     fn is_stored(&self) -> bool {
         true
     }
@@ -335,7 +312,13 @@ impl Lookup for Table {
     }
 
     fn spreads(&self, measure: &Measure) -> Option<Vec<f64>> {
-        let (Cells::Bytes(cells), None) = (&self.cells, measure.uneven()) else { return None };
+        if measure.uneven().is_some() {
+            return None;
+        }
+        if let Some(squares) = &self.squares {
+            return Some(squares.iter().map(|sum| sum / self.len as f64).collect());
+        }
+        let Cells::Bytes(cells) = &self.cells else { return None };
         let squares =
             |run: &[u8]| run.iter().map(|&cell| u32::from(u16::from(cell).pow(2))).sum::<u32>();
         let sum = |row: &[u8]| row.chunks(1 << 16).map(squares).map(f64::from).sum::<f64>();

@@ -58,6 +58,13 @@ impl Halver<'_> {
             (cell[winner], top)
         };
         let (far_pole, _) = farthest(self.last, far);
+        if cell.len() == 2 {
+            // Half of all cells are pairs, whose other pole needs no search.
+            if cell[0] == far_pole {
+                cell.swap(0, 1);
+            }
+            return;
+        }
         let (near_pole, span) = farthest(far_pole, far);
         self.lookup.answer(Query::From(near_pole, cell), near);
 
