@@ -9,8 +9,7 @@ use dmw::kernels::project::{Batches, project};
 use dmw::kernels::tile::Shape;
 use dmw::kernels::{Level, levels, narrow, norms, quantiles, sort, width};
 use dmw::random::Key;
-use dmw::runtime::memory::Scratch;
-use dmw::runtime::unwatched;
+use dmw::runtime::{Scratch, unwatched};
 use dmw::sample::{Sample, Sampling};
 use dmw::space::{Geometry, Points, Space, Table};
 
@@ -42,7 +41,7 @@ fn sorting(criterion: &mut Criterion) {
             let tile = scratch.take(shape.size(), "a tile").unwrap();
             group.throughput(Throughput::Elements((count * shape.lists()) as u64));
             group.bench_function(id(level, count), |b| {
-                b.iter(|| sort::sort(shape, black_box(tile), &|| Ok(())))
+                b.iter(|| sort::sort_to_keys(shape, black_box(tile), 1, &|| Ok(())).is_ok())
             });
         }
         let values = noise(count);

@@ -9,7 +9,7 @@ use fearless_simd_macros::simd;
 use super::network::unrolled;
 use super::project::Batches;
 use super::quantiles::{grain, write_means};
-use super::sort::partition_narrow;
+use super::sort::sort_narrow_keys;
 use super::tile::Shape;
 use super::{BATCH, width};
 use crate::Result;
@@ -130,7 +130,7 @@ pub fn block_means(
     let (words, used) = (bytemuck::cast_slice_mut(scratch), count * width(level));
     dispatch!(level, simd => write_keys(simd, projections, words));
     bytemuck::cast_slice_mut(&mut words[used..]).fill(i16::MAX);
-    partition_narrow(level, words, grain(count, blocks))?;
+    sort_narrow_keys(level, words, grain(count, blocks))?;
     dispatch!(level, simd => read_keys(simd, projections, &words[..used], blocks, scale, out));
     Ok(())
 }

@@ -1,11 +1,18 @@
-//! The pieces of a sorting network that work within the registers.
+//! The pieces of a sorting network whose size is fixed.
 //!
 //! A register holds 32-bit keys, or twice as many 16-bit ones if `NARROW` is set.
 
 use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+
+use super::tile::flip_negatives;
 
 /// The rows that [`sort_leaf`] sorts.
-pub const LEAF: usize = 16;
+const LEAF: usize = 16;
+
+/// The most rows that [`sort_short`] sorts. With AVX-512 they take 32 KiB, the size of a common L1
+/// cache.
+pub const MAX_SHORT: usize = 512;
 
 /// `for $index in 0..$count`, for a count of up to 16. The compiler does not unroll these loops by
 /// itself, and only constant indices let it keep an array of keys in registers.
@@ -23,6 +30,110 @@ macro_rules! unrolled {
 }
 pub(super) use unrolled;
 
+/// Applies a [`pass`] for each list of three masks.
+macro_rules! passes {
+    ($simd:ident, $keys:ident: $($masks:expr),+) => {{
+        $(pass::<S, NARROW>($simd, $keys, const { Plan::new($masks) });)+
+    }};
+}
+
+/// Sorts a power of two of rows, from 64 to 512. Floats become keys as they are first read.
+///
+/// Merging runs of n rows takes the masks n − 1, n/4, n/8, …, 1. The passes below list those for
+/// n = 32, 64 and so on, three at a time, so one pass may end a merge and begin the next.
+#[simd]
+pub fn sort_short<S: Simd, const NARROW: bool>(simd: S, keys: &mut [i32]) {
+    let width = S::i32s::LEN;
+    for run in keys.chunks_exact_mut(LEAF * width) {
+        let mut rows = [S::i32s::splat(simd, 0); LEAF];
+        unrolled!(row in LEAF => rows[row] = S::i32s::from_slice(simd, &run[row * width..][..width]));
+        if !NARROW {
+            unrolled!(row in LEAF => rows[row] = flip_negatives::<S>(rows[row]));
+        }
+        sort_leaf::<S, NARROW>(&mut rows);
+        unrolled!(row in LEAF => rows[row].store_slice(&mut run[row * width..][..width]));
+    }
+    let rows = keys.len() / width;
+    passes!(simd, keys: [31, 8, 4], [2, 1, 63], [16, 8, 4]);
+    if rows >= 128 {
+        passes!(simd, keys: [2, 1, 127], [32, 16, 8]);
+    }
+    if rows >= 256 {
+        passes!(simd, keys: [4, 2, 1], [255, 64, 32], [16, 8, 4]);
+    }
+    if rows == 512 {
+        passes!(simd, keys: [2, 1, 511], [128, 64, 32], [16, 8, 4]);
+    }
+    passes!(simd, keys: [4, 2, 1]);
+}
+
+/// Sorts each block of rows, given that it is a bitonic run.
+#[inline(always)]
+pub fn finish_blocks<S: Simd, const NARROW: bool>(simd: S, keys: &mut [i32]) {
+    passes!(simd, keys: [32, 16, 8], [4, 2, 1]);
+}
+
+/// Three stages of the network, applied to eight rows at a time, one in each register.
+///
+/// The stage of a mask orders each row with the one whose position differs in the bits of that
+/// mask. The highest bits of the three masks say which register a row goes to.
+struct Plan {
+    /// The length of the runs within which the stages act.
+    span: usize,
+    /// The highest bit of each of the three masks.
+    picked: usize,
+    places: [Place; 8],
+    /// The masks, as they act on the indices of the registers.
+    masks: [usize; 3],
+}
+
+/// Which row goes to one register.
+#[derive(Clone, Copy)]
+struct Place {
+    /// The values of the picked bits in the row's position.
+    picked: usize,
+    /// The other bits of the position, if a mirror stage flips them for this register.
+    flipped: usize,
+}
+
+impl Plan {
+    const fn new([a, b, c]: [usize; 3]) -> Self {
+        let picked: usize = 1 << a.ilog2() | 1 << b.ilog2() | 1 << c.ilog2();
+        let mut places = [Place { picked: 0, flipped: 0 }; 8];
+        let (mut masks, mut way, mut bits) = ([0; 3], 0, 0);
+        while way < 8 {
+            let flipped = if way < 4 { 0 } else { (a | b | c) & !picked };
+            places[way] = Place { picked: bits, flipped };
+            unrolled!(stage in 3 => if [a, b, c][stage] & picked == bits {
+                masks[stage] = way;
+            });
+            // This counts up in the picked bits alone: setting the others lets the carry pass.
+            (way, bits) = (way + 1, (bits | !picked).wrapping_add(1) & picked);
+        }
+        Self { span: 2 << picked.ilog2(), picked, places, masks }
+    }
+}
+
+/// Applies the stages of a [`Plan`] to all the rows, in one trip through the registers.
+#[inline(always)]
+fn pass<S: Simd, const NARROW: bool>(simd: S, keys: &mut [i32], plan: Plan) {
+    let width = S::i32s::LEN;
+    for run in keys.chunks_exact_mut(plan.span * width) {
+        let mut next = 0;
+        for _ in 0..plan.span / 8 {
+            let rest = next & !plan.picked & (plan.span - 1);
+            let start =
+                |way: usize| width * ((rest ^ plan.places[way].flipped) | plan.places[way].picked);
+            let mut rows = [S::i32s::splat(simd, 0); 8];
+            unrolled!(way in 8 => rows[way] = S::i32s::from_slice(simd, &run[start(way)..][..width]));
+            unrolled!(index in 3 => stage::<S, NARROW, 8>(&mut rows, plan.masks[index]));
+            unrolled!(way in 8 => rows[way].store_slice(&mut run[start(way)..][..width]));
+            // This counts up in the bits that are not picked.
+            next = (rest | plan.picked) + 1;
+        }
+    }
+}
+
 /// The lesser and the greater key of each lane.
 #[inline(always)]
 pub fn compare<S: Simd, const NARROW: bool>(a: S::i32s, b: S::i32s) -> (S::i32s, S::i32s) {
@@ -36,14 +147,22 @@ pub fn compare<S: Simd, const NARROW: bool>(a: S::i32s, b: S::i32s) -> (S::i32s,
 
 /// Orders each register with the one whose index differs in the bits of `mask`.
 #[inline(always)]
-pub fn stage<S: Simd, const NARROW: bool, const WAYS: usize>(
-    keys: &mut [S::i32s; WAYS],
-    mask: usize,
-) {
+fn stage<S: Simd, const NARROW: bool, const WAYS: usize>(keys: &mut [S::i32s; WAYS], mask: usize) {
     unrolled!(low in WAYS => if low < low ^ mask {
         let high = low ^ mask;
         (keys[low], keys[high]) = compare::<S, NARROW>(keys[low], keys[high]);
     });
+}
+
+/// The first log₂ `WAYS` stages of a merge of two sorted halves (`MIRROR`) or of one bitonic run.
+/// They leave `WAYS` bitonic runs in the right order. Each register has a row of one of those.
+#[inline(always)]
+pub fn first_stages<S: Simd, const NARROW: bool, const MIRROR: bool, const WAYS: usize>(
+    keys: &mut [S::i32s; WAYS],
+) {
+    stage::<S, NARROW, WAYS>(keys, if MIRROR { WAYS - 1 } else { WAYS / 2 });
+    stage::<S, NARROW, WAYS>(keys, WAYS / 4);
+    stage::<S, NARROW, WAYS>(keys, WAYS / 8);
 }
 
 /// The stages that cross lanes, in a merge of each `GROUP` lanes of 32-bit keys. The two rows are
@@ -90,7 +209,7 @@ macro_rules! exchange {
 
 /// Batcher's odd-even merge sort: 63 comparators, against 80 for the bitonic network.
 #[inline(always)]
-pub fn sort_leaf<S: Simd, const NARROW: bool>(keys: &mut [S::i32s; LEAF]) {
+fn sort_leaf<S: Simd, const NARROW: bool>(keys: &mut [S::i32s; LEAF]) {
     let (lower, upper) = keys.split_at_mut(8);
     sort_8::<S, NARROW>(lower);
     sort_8::<S, NARROW>(upper);

@@ -3,7 +3,7 @@
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::sort::{Check, partition};
+use super::sort::{Check, sort_to_keys};
 use super::tile::{Shape, decode};
 use super::{MAX_WIDTH, width};
 use crate::Result;
@@ -26,7 +26,7 @@ pub fn block_means(
     assert!(out.len().is_multiple_of(blocks) && out.len() <= shape.lists() * blocks);
     let lanes_per_list = width(shape.level) / shape.lists();
     let (rows, blocks) = (shape.count / lanes_per_list, blocks / lanes_per_list);
-    let keys = partition(shape, tile, grain(rows, blocks), check)?;
+    let keys = sort_to_keys(shape, tile, grain(rows, blocks), check)?;
     dispatch!(shape.level, simd => means_of_keys(simd, keys, blocks, scale, out));
     Ok(())
 }

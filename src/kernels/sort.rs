@@ -10,17 +10,14 @@ use std::{array, mem};
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::BATCH;
-use super::network::{LEAF, compare, lane_stages, sort_leaf, stage, unrolled};
-use super::tile::{Shape, decode, flip_negatives};
+use super::network::{
+    MAX_SHORT, compare, finish_blocks, first_stages, lane_stages, sort_short, unrolled,
+};
+use super::tile::{BLOCK, Shape};
 use crate::Result;
 
 /// The keys in one register.
 type Row<const WIDTH: usize> = [i32; WIDTH];
-
-/// The longest run that is sorted without recursion. With AVX-512 it takes 32 KiB, the size of a
-/// common L1 cache.
-const MAX_BLOCK: usize = 512;
 
 /// Merges of at least this many rows check for cancellation. Shorter ones end soon enough.
 const CHECKED_SPAN: usize = 1 << 16;
@@ -28,23 +25,9 @@ const CHECKED_SPAN: usize = 1 << 16;
 /// A long sort calls this now and then, and stops if it returns an error.
 pub type Check<'a> = &'a dyn Fn() -> Result<()>;
 
-/// Sorts each list of a tile.
-pub fn sort(shape: Shape, tile: &mut [f32], check: Check) -> Result<()> {
-    let keys = partition(shape, tile, 1, check)?;
-    dispatch!(shape.level, simd => decode_all(simd, keys));
-    Ok(())
-}
-
-#[simd]
-fn decode_all<S: Simd>(simd: S, keys: &mut [i32]) {
-    for row in keys.chunks_exact_mut(S::i32s::LEN) {
-        decode(simd, row).store_slice(bytemuck::cast_slice_mut(row));
-    }
-}
-
 /// Turns a tile into keys, and sorts each list just far enough that every run of `grain` rows holds
 /// the right ones in some order. Returns the rows that are not scratch.
-pub(super) fn partition<'a>(
+pub fn sort_to_keys<'a>(
     shape: Shape,
     tile: &'a mut [f32],
     grain: usize,
@@ -59,9 +42,9 @@ pub(super) fn partition<'a>(
     Ok(&mut keys[..used])
 }
 
-/// [`partition`] for rows of 16-bit keys, side by side, with two keys in each word. There are too
+/// [`sort_to_keys`] for rows of 16-bit keys, side by side, with two keys in each word. There are too
 /// few rows to need a check.
-pub(super) fn partition_narrow(level: Level, words: &mut [i32], grain: usize) -> Result<()> {
+pub(super) fn sort_narrow_keys(level: Level, words: &mut [i32], grain: usize) -> Result<()> {
     let job = Job { is_folded: false, grain, check: &|| Ok(()) };
     dispatch!(level, simd => sort_keys::<_, true>(simd, words, job))
 }
@@ -106,8 +89,8 @@ fn sort_lanes<S: Simd, const WIDTH: usize, const NARROW: bool>(
     rows: &mut [Row<WIDTH>],
     job: Job,
 ) -> Result<()> {
-    if rows.len().is_power_of_two() && rows.len() <= MAX_BLOCK {
-        sort_block::<S, WIDTH, NARROW>(simd, rows);
+    if rows.len().is_power_of_two() && rows.len() <= MAX_SHORT {
+        sort_short::<S, NARROW>(simd, rows.as_flattened_mut());
         return Ok(());
     }
     let span = rows.len().next_power_of_two();
@@ -115,41 +98,6 @@ fn sort_lanes<S: Simd, const WIDTH: usize, const NARROW: bool>(
         sort_lanes::<S, WIDTH, NARROW>(simd, half, Job { grain: 1, ..job })?;
     }
     merge::<S, WIDTH, NARROW, true>(simd, rows, span, job)
-}
-
-/// Applies a [`pass`] for each list of three masks.
-macro_rules! passes {
-    ($simd:ident, $rows:ident: $($masks:expr),+) => {{
-        $(pass::<S, WIDTH, NARROW>($simd, $rows, const { Plan::new($masks) });)+
-    }};
-}
-
-/// Sorts a power of two of rows, from 64 to 512. Floats become keys as they are first read.
-///
-/// Merging runs of n rows takes the masks n − 1, n/4, n/8, …, 1. The passes below list those for
-/// n = 32, 64 and so on, three at a time, so one pass may end a merge and begin the next.
-#[simd]
-fn sort_block<S: Simd, const WIDTH: usize, const NARROW: bool>(simd: S, rows: &mut [Row<WIDTH>]) {
-    for run in rows.as_chunks_mut::<LEAF>().0 {
-        let mut keys = [S::i32s::splat(simd, 0); LEAF];
-        unrolled!(row in LEAF => keys[row] = S::i32s::from_slice(simd, &run[row]));
-        if !NARROW {
-            unrolled!(row in LEAF => keys[row] = flip_negatives::<S>(keys[row]));
-        }
-        sort_leaf::<S, NARROW>(&mut keys);
-        unrolled!(row in LEAF => keys[row].store_slice(&mut run[row]));
-    }
-    passes!(simd, rows: [31, 8, 4], [2, 1, 63], [16, 8, 4]);
-    if rows.len() >= 128 {
-        passes!(simd, rows: [2, 1, 127], [32, 16, 8]);
-    }
-    if rows.len() >= 256 {
-        passes!(simd, rows: [4, 2, 1], [255, 64, 32], [16, 8, 4]);
-    }
-    if rows.len() == 512 {
-        passes!(simd, rows: [2, 1, 511], [128, 64, 32], [16, 8, 4]);
-    }
-    passes!(simd, rows: [4, 2, 1]);
 }
 
 /// Merges the two sorted halves of each `GROUP` lanes, if there are that many.
@@ -186,8 +134,8 @@ fn merge<S: Simd, const WIDTH: usize, const NARROW: bool, const MIRROR: bool>(
     if span >= CHECKED_SPAN {
         (job.check)()?;
     }
-    let part = match (span / BATCH, rows.len() == span) {
-        (1, _) => BATCH,
+    let part = match (span / BLOCK, rows.len() == span) {
+        (1, _) => BLOCK,
         (2, true) => stages::<S, WIDTH, NARROW, MIRROR, 2>(simd, rows),
         (4 | 16, true) => stages::<S, WIDTH, NARROW, MIRROR, 4>(simd, rows),
         (_, true) => stages::<S, WIDTH, NARROW, MIRROR, 8>(simd, rows),
@@ -196,8 +144,8 @@ fn merge<S: Simd, const WIDTH: usize, const NARROW: bool, const MIRROR: bool>(
     if job.grain.is_multiple_of(part) {
         return Ok(());
     }
-    if part == BATCH {
-        passes!(simd, rows: [32, 16, 8], [4, 2, 1]);
+    if part == BLOCK {
+        finish_blocks::<S, NARROW>(simd, rows.as_flattened_mut());
     } else {
         for run in rows.chunks_mut(part) {
             merge::<S, WIDTH, NARROW, false>(simd, run, part, job)?;
@@ -206,71 +154,7 @@ fn merge<S: Simd, const WIDTH: usize, const NARROW: bool, const MIRROR: bool>(
     Ok(())
 }
 
-/// Three stages of the network, applied to eight rows at a time, one in each register.
-///
-/// The stage of a mask orders each row with the one whose position differs in the bits of that
-/// mask. The highest bits of the three masks say which register a row goes to.
-struct Plan {
-    /// The length of the runs within which the stages act.
-    span: usize,
-    /// The highest bit of each of the three masks.
-    picked: usize,
-    places: [Place; 8],
-    /// The masks, as they act on the indices of the registers.
-    masks: [usize; 3],
-}
-
-/// Which row goes to one register.
-#[derive(Clone, Copy)]
-struct Place {
-    /// The values of the picked bits in the row's position.
-    picked: usize,
-    /// The other bits of the position, if a mirror stage flips them for this register.
-    flipped: usize,
-}
-
-impl Plan {
-    const fn new([a, b, c]: [usize; 3]) -> Self {
-        let picked: usize = 1 << a.ilog2() | 1 << b.ilog2() | 1 << c.ilog2();
-        let mut places = [Place { picked: 0, flipped: 0 }; 8];
-        let (mut masks, mut way, mut bits) = ([0; 3], 0, 0);
-        while way < 8 {
-            let flipped = if way < 4 { 0 } else { (a | b | c) & !picked };
-            places[way] = Place { picked: bits, flipped };
-            unrolled!(stage in 3 => if [a, b, c][stage] & picked == bits {
-                masks[stage] = way;
-            });
-            // This counts up in the picked bits alone: setting the others lets the carry pass.
-            (way, bits) = (way + 1, (bits | !picked).wrapping_add(1) & picked);
-        }
-        Self { span: 2 << picked.ilog2(), picked, places, masks }
-    }
-}
-
-/// Applies the stages of a [`Plan`] to all the rows, in one trip through the registers.
-#[inline(always)]
-fn pass<S: Simd, const WIDTH: usize, const NARROW: bool>(
-    simd: S,
-    rows: &mut [Row<WIDTH>],
-    plan: Plan,
-) {
-    for run in rows.chunks_exact_mut(plan.span) {
-        let mut next = 0;
-        for _ in 0..plan.span / 8 {
-            let rest = next & !plan.picked & (plan.span - 1);
-            let row = |way: usize| (rest ^ plan.places[way].flipped) | plan.places[way].picked;
-            let mut keys = [S::i32s::splat(simd, 0); 8];
-            unrolled!(way in 8 => keys[way] = S::i32s::from_slice(simd, &run[row(way)]));
-            unrolled!(index in 3 => stage::<S, NARROW, 8>(&mut keys, plan.masks[index]));
-            unrolled!(way in 8 => keys[way].store_slice(&mut run[row(way)]));
-            // This counts up in the bits that are not picked.
-            next = (rest | plan.picked) + 1;
-        }
-    }
-}
-
-/// Applies the first log₂ `WAYS` stages of a merge, which leaves `WAYS` bitonic runs in the right
-/// order. Returns their length.
+/// Applies the [`first_stages`] of a merge. Returns the length of the runs that they leave.
 #[inline(always)]
 fn stages<
     S: Simd,
@@ -293,9 +177,7 @@ fn stages<
         let offset = |way: usize| if MIRROR && way >= WAYS / 2 { back } else { ahead };
         let mut keys = [S::i32s::splat(simd, 0); WAYS];
         unrolled!(way in WAYS => keys[way] = S::i32s::from_slice(simd, &runs[way][offset(way)]));
-        stage::<S, NARROW, WAYS>(&mut keys, if MIRROR { WAYS - 1 } else { WAYS / 2 });
-        stage::<S, NARROW, WAYS>(&mut keys, WAYS / 4);
-        stage::<S, NARROW, WAYS>(&mut keys, WAYS / 8);
+        first_stages::<S, NARROW, MIRROR, WAYS>(&mut keys);
         unrolled!(way in WAYS => keys[way].store_slice(&mut runs[way][offset(way)]));
     }
     part

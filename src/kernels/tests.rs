@@ -32,6 +32,11 @@ fn tile_of(shape: Shape, values: &[f32]) -> Vec<f32> {
     tile
 }
 
+fn sort(shape: Shape, tile: &mut [f32]) {
+    let keys = sort::sort_to_keys(shape, tile, 1, UNCHECKED).unwrap().to_vec();
+    tile::decode_all(shape.level, &keys, tile);
+}
+
 fn sorted_list(values: &[f32], list: usize, lists: usize) -> Vec<f32> {
     let mut found: Vec<_> = values.iter().skip(list).step_by(lists).copied().collect();
     found.sort_by(f32::total_cmp);
@@ -60,7 +65,7 @@ fn every_pattern_of_sixteen_zeros_and_ones_is_sorted() {
     for first in (0..1 << 16).step_by(lists) {
         let bit = |index: usize| ((first + index % lists) >> (index / lists) & 1) as f32;
         let mut tile = tile_of(shape, &(0..16 * lists).map(bit).collect::<Vec<_>>());
-        sort::sort(shape, &mut tile, UNCHECKED).unwrap();
+        sort(shape, &mut tile);
         assert!((0..lists).all(|list| tile[list..16 * lists].iter().step_by(lists).is_sorted()));
     }
 }
@@ -97,7 +102,7 @@ proptest! {
             let shape = Shape::side_by_side(level, count);
             let (values, lists) = (noise(seed, count * shape.lists()), shape.lists());
             let mut tile = tile_of(shape, &values);
-            sort::sort(shape, &mut tile, UNCHECKED).unwrap();
+            sort(shape, &mut tile);
             for list in 0..lists {
                 let found: Vec<_> = tile[list..].iter().step_by(lists).take(count).copied().collect();
                 prop_assert_eq!(found, sorted_list(&values, list, lists));

@@ -4,6 +4,9 @@ use bytemuck::Zeroable;
 
 use crate::{Error, Result};
 
+/// The bytes of a huge page.
+pub(super) const HUGE_PAGE: usize = 2 << 20;
+
 /// `len` zeros. Pages that are never written cost nothing.
 pub fn zeroed<T: Zeroable>(len: usize, what: &'static str) -> Result<Vec<T>> {
     check_available::<T>(len, what)?;
@@ -38,28 +41,9 @@ pub fn collected<T>(
     Ok(buffer)
 }
 
-/// A buffer of `f32`s that starts on a cache line, so that no vector in it straddles two.
-#[derive(Default)]
-pub struct Scratch(Vec<f32>);
-
-impl Scratch {
-    /// Room for `len` values. It holds whatever was left there.
-    pub fn take(&mut self, len: usize, what: &'static str) -> Result<&mut [f32]> {
-        const LINE_BYTES: usize = 64;
-        let needed = len + LINE_BYTES / size_of::<f32>();
-        if self.0.len() < needed {
-            // The old buffer goes first, so that both never exist at once.
-            self.0 = Vec::new();
-            self.0 = zeroed(needed, what)?;
-        }
-        let start = self.0.as_ptr().align_offset(LINE_BYTES);
-        Ok(&mut self.0[start..][..len])
-    }
-}
-
 /// Refuses a large request that exceeds the free memory. Linux would grant it, and then kill the
 /// process for using it.
-fn check_available<T>(len: usize, what: &'static str) -> Result<()> {
+pub(super) fn check_available<T>(len: usize, what: &'static str) -> Result<()> {
     /// Smaller requests are not checked, because checking reads several files.
     const CHECKED_BYTES: usize = 64 << 20;
     let bytes = len.saturating_mul(size_of::<T>());
@@ -94,7 +78,7 @@ fn available_bytes() -> u64 {
     u64::MAX
 }
 
-fn out_of_memory<T>(len: usize, what: &'static str) -> Error {
+pub(super) fn out_of_memory<T>(len: usize, what: &'static str) -> Error {
     Error::Memory { what, bytes: len as f64 * size_of::<T>() as f64 }
 }
 
@@ -103,7 +87,6 @@ fn out_of_memory<T>(len: usize, what: &'static str) -> Error {
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
 fn prefer_huge_pages<T>(buffer: &mut [T]) {
-    const HUGE_PAGE: usize = 2 << 20;
     let (start, bytes) = (buffer.as_mut_ptr().cast::<u8>(), size_of_val(buffer));
     // However it is aligned, a buffer of this size contains a whole huge page.
     if bytes >= 2 * HUGE_PAGE {

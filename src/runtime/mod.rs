@@ -3,6 +3,7 @@
 //! The thread that calls [`run`] is itself a worker, so small jobs never wait for a wake-up. It is
 //! also the only thread that calls the monitor, which may therefore call Python.
 
+mod buffer;
 pub mod memory;
 mod parallel;
 mod pool;
@@ -12,6 +13,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+pub use buffer::{Buffer, Scratch};
 pub use parallel::{Task, lock};
 pub use pool::default_workers;
 

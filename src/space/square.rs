@@ -1,83 +1,59 @@
 //! Checks and copies a caller's square matrix of distances, reading it as few times as it can.
 
-use std::mem::MaybeUninit;
+use std::sync::OnceLock;
 
 use super::symmetry::{BAND, Symmetry};
 use crate::Result;
 use crate::error::{ensure, ensure_non_negative, spelled};
 use crate::kernels::Level;
 use crate::kernels::matrix::{RowSummary, is_mirrored, summarize};
-use crate::runtime::{Context, memory};
+use crate::runtime::{Buffer, Context};
 
 /// A symmetric matrix with a zero diagonal and no negative entry.
 pub struct Square {
-    pub cells: Vec<f64>,
+    pub cells: Buffer<f64>,
     pub rows: Vec<RowSummary>,
 }
 
 impl Square {
     /// Takes over a matrix that is known to be valid.
     pub fn trusted(cells: Vec<f64>, len: usize) -> Self {
-        let rows = cells.chunks(len).map(|row| summarize(Level::new(), row)).collect();
-        Self { cells, rows }
+        Self { rows: summaries(&cells, len), cells: cells.into() }
     }
 
     /// Checks and copies a `len` × `len` matrix. The upper triangle is the one kept.
-    #[allow(unsafe_code)]
     pub fn checked(matrix: &[f64], len: usize, context: &Context) -> Result<Self> {
-        assert_eq!(matrix.len(), len * len);
-        // Zeroing the copy first would add a third to the time.
-        let mut cells = memory::reserved(matrix.len(), "a distance table")?;
-        let mut rows = vec![RowSummary::default(); len];
-        let bands = cells.spare_capacity_mut()[..matrix.len()].chunks_mut(BAND * len);
-        let bands = bands.zip(rows.chunks_mut(BAND)).enumerate();
-        let are_flawless =
-            context.part(0.5).map(matrix.len() as f64, bands, |(index, (band, rows)), _| {
-                Ok(copy_band(matrix, len, index * BAND, band, rows))
-            })?;
-        // SAFETY: the bands cover the first `matrix.len()` cells, `copy_band` writes the whole of
-        // its band, and `map` succeeds only after every band has had its turn.
-        unsafe { cells.set_len(matrix.len()) };
-        if !are_flawless.contains(&false) {
-            return Ok(Self { cells, rows });
-        }
-
-        let symmetry = Symmetry::of_matrix(matrix, len);
-        let bands = cells.chunks_mut(BAND * len).zip(rows.chunks_mut(BAND)).enumerate();
+        let mut cells = Buffer::zeroed(matrix.len(), "a distance table")?;
+        let bands = cells.chunks_mut(BAND * len).enumerate();
+        let symmetry = OnceLock::new();
         // Failures are gathered, not raised, so that the same entry is always the one named.
-        let outcomes = context.map(matrix.len() as f64, bands, |(index, (band, rows)), _| {
-            if are_flawless[index] {
-                return Ok(Ok(()));
+        let outcomes = context.map(matrix.len() as f64, bands, |(index, band), _| {
+            let top = index * BAND;
+            if let Some(rows) = copy_band(matrix, len, top, band) {
+                return Ok(Ok(rows));
             }
-            let outcome = mend_band(matrix, len, index * BAND, symmetry, band);
-            for (summary, row) in rows.iter_mut().zip(band.chunks(len)) {
-                *summary = summarize(Level::new(), row);
-            }
-            Ok(outcome)
+            let symmetry = *symmetry.get_or_init(|| Symmetry::of_matrix(matrix, len));
+            Ok(mend_band(matrix, len, top, symmetry, band).map(|()| summaries(band, len)))
         })?;
-        outcomes.into_iter().collect::<Result<()>>()?;
-        Ok(Self { cells, rows })
+        Ok(Self { cells, rows: outcomes.into_iter().collect::<Result<Vec<_>>>()?.concat() })
     }
 }
 
-/// Copies and summarises the rows of `matrix` from `top` on. Says whether they need no mending.
-fn copy_band(
-    matrix: &[f64],
-    len: usize,
-    top: usize,
-    band: &mut [MaybeUninit<f64>],
-    summaries: &mut [RowSummary],
-) -> bool {
-    let (level, mut is_flawless) = (Level::new(), true);
-    for (index, cells) in band.chunks_exact_mut(len).enumerate() {
-        let row = &matrix[(top + index) * len..][..len];
-        for (cell, &entry) in cells.iter_mut().zip(row) {
-            cell.write(entry);
-        }
-        summaries[index] = summarize(level, row);
-        is_flawless &= summaries[index].is_plain && row[top + index] == 0.0;
+fn summaries(cells: &[f64], len: usize) -> Vec<RowSummary> {
+    cells.chunks(len).map(|row| summarize(Level::new(), row)).collect()
+}
+
+/// Copies the rows of `matrix` from `top` on. Returns their summaries, unless they need mending.
+fn copy_band(matrix: &[f64], len: usize, top: usize, band: &mut [f64]) -> Option<Vec<RowSummary>> {
+    let (level, rows) = (Level::new(), top..top + band.len() / len);
+    let (mut summaries, mut is_flawless) = (Vec::with_capacity(rows.len()), true);
+    for (row, cells) in rows.clone().zip(band.chunks_exact_mut(len)) {
+        cells.copy_from_slice(&matrix[row * len..][..len]);
+        let summary = summarize(level, cells);
+        is_flawless &= summary.is_plain && cells[row] == 0.0;
+        summaries.push(summary);
     }
-    is_flawless && is_mirrored(level, matrix, len, top..top + summaries.len())
+    (is_flawless && is_mirrored(level, matrix, len, rows)).then_some(summaries)
 }
 
 /// Puts right what rounding explains in a copy of some rows, and refuses anything else. Each pair

@@ -14,7 +14,7 @@ use crate::kernels::points::Query;
 use crate::kernels::{BATCH, Level};
 use crate::law::{greater, lesser};
 use crate::random::Key;
-use crate::runtime::{Context, memory};
+use crate::runtime::{Buffer, Context, memory};
 use crate::{Error, Result, law};
 
 const WHAT: &str = "a distance table";
@@ -54,7 +54,7 @@ impl Cell for f64 {
 enum Cells {
     Bytes(Vec<u8>),
     Words(Vec<u16>),
-    Reals(Vec<f64>),
+    Reals(Buffer<f64>),
 }
 
 /// Runs `$body` with `$cells` bound to the stored vector, whatever its type.
@@ -113,7 +113,7 @@ impl Table {
         let unit = if unit.is_finite() { unit } else { 1.0 };
         let multiple = |cell: f64| (cell / unit + 0.5) as u16;
         let (mut exception, mut highest) = (None, 0);
-        for &cell in &cells {
+        for &cell in cells.iter() {
             if multiple(cell) < u16::MARK && f64::from(multiple(cell)) * unit == cell {
                 highest = highest.max(multiple(cell));
             } else if *exception.get_or_insert(cell) != cell {

@@ -3,6 +3,7 @@
 mod directions;
 mod enumerated;
 mod sampled;
+mod sorted;
 mod tiles;
 
 pub use directions::DirectionLaw;

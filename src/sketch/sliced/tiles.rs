@@ -11,8 +11,7 @@ use crate::kernels::BATCH;
 use crate::kernels::points::pair_count;
 use crate::kernels::project::project;
 use crate::kernels::tile::Shape;
-use crate::runtime::memory::Scratch;
-use crate::runtime::{Context, lock};
+use crate::runtime::{Context, Scratch, lock};
 use crate::sample::{Sample, batches_per_job, check_range};
 
 /// The bytes of values that one pass over streamed samples may fill.
@@ -94,8 +93,9 @@ fn fill<'a>(
     // A stored sample needs no scratch, so it is read in longer spans.
     let span = batches_per_job(order) * if sample.is_streamed() { 1 } else { 64 };
     let batches = sample.count().div_ceil(BATCH);
+    let size = BATCH * shape.lists();
     let mut tiles: Vec<_> =
-        tiles.map(|tile| tile.chunks_mut(span * BATCH * shape.lists())).collect();
+        tiles.map(|tile| tile[..batches * size].chunks_mut(span * size)).collect();
     let spans = (0..batches)
         .step_by(span)
         .map(|first| (first, tiles.iter_mut().filter_map(Iterator::next).collect::<Vec<_>>()));
