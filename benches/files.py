@@ -49,20 +49,29 @@ def neurons(data):
 @benchmark
 def search():
     """1,000 queries in 100,000 default sketches, k=10"""
-    from sklearn.neighbors import NearestNeighbors
+    import faiss
 
     shapes = dmw.sketch(map(dmw.Space.from_points, clouds(101_000, 30)))
     noise = np.random.default_rng(0).random(shapes.vectors.shape, np.float32)
-    peer = NearestNeighbors(n_neighbors=10, algorithm="brute", metric="manhattan", n_jobs=-1)
-    theirs, (expected, _) = timed(
-        lambda: peer.fit(shapes.vectors[1000:]).kneighbors(shapes.vectors[:1000])
-    )
+    queries, collection = np.split(shapes.vectors, [1000])
+
+    def by_faiss():
+        # It scans the collection once for each query, so it is given pieces that stay in cache.
+        heap = faiss.ResultHeap(len(queries), 10)
+        for first in range(0, len(collection), 64):
+            piece = collection[first : first + 64]
+            distances, positions = faiss.knn(queries, piece, 10, faiss.METRIC_L1)
+            heap.add_result(distances, positions + first)
+        heap.finalize()
+        return heap.D
+
+    theirs, expected = timed(by_faiss)
     ours, (found, _) = timed(dmw.nearest, shapes[:1000], shapes[1000:], 10)
     np.testing.assert_allclose(found, expected, rtol=1e-5)
-    race("sketches of clouds", ours, "scikit-learn", theirs, 10)
+    race("sketches of clouds", ours, "faiss", theirs)
     noise = dmw.Sketches(noise, shapes.method)
     ours = timed(dmw.nearest, noise[:1000], noise[1000:], 10)[0]
-    race("random vectors, where nothing is pruned", ours, "scikit-learn", theirs, 10)
+    race("random vectors, where nothing is pruned", ours, "faiss", theirs)
     with tempfile.TemporaryDirectory() as folder:
         figure("saving them, 1.3 GB", f"{timed(shapes.save, path := f'{folder}/all.dmw')[0]:.2f} s")
         figure(

@@ -1,9 +1,12 @@
 """Speed on small spaces and on collections."""
 
+from itertools import combinations, combinations_with_replacement
+
 import numpy as np
 from scipy.sparse.csgraph import shortest_path
 from scipy.spatial.distance import pdist as scipy_pdist
 from scipy.spatial.distance import squareform
+from scipy.stats import spearmanr
 
 import dmw
 from benches import inputs
@@ -20,29 +23,18 @@ def float32_directions(method):
     return {order: method.projections(order).astype(np.float32) for order in method.orders}
 
 
-@benchmark
-def pair():
-    """one distance between two built 1,000-point matrices"""
+def two_matrices():
+    """Two matrices of 1,000 points: in float64, as spaces, and in float32."""
     matrices = [squareform(scipy_pdist(points)) for points in clouds(2, 1000)]
     spaces = [dmw.Space.from_distances(matrix) for matrix in matrices]
-    singles, rng = [matrix.astype(np.float32) for matrix in matrices], np.random.default_rng(0)
+    return matrices, spaces, [matrix.astype(np.float32) for matrix in matrices]
 
-    def algorithm_1(order, count, p):
-        method = dmw.Sliced((order,), "uniform", p, count, 128, None, sampling="iid")
-        directions = float32_directions(method)[order]
 
-        def baseline():
-            x, y = (reference.draw(matrix, order, count, rng) for matrix in singles)
-            return reference.sliced(x, y, directions, p)
-
-        ours = best(lambda: dmw.distance(*spaces, method), 0.5)
-        race(f"n={order}, K={count:,}, L=128, p={p}", ours, "NumPy", best(baseline, 0.5), 5)
-
-    for count, target in (128, 3), (1024, 5), (3000, 5), (4096, 5), (16384, 5), (262144, 3):
-        algorithm_1(6, count, 1, target)
-    for count in 1024, 16384:
-        algorithm_1(12, count, 2, 3)
-
+@benchmark
+def pair():
+    """the default distance between two 1,000-point matrices"""
+    matrices, spaces, singles = two_matrices()
+    rng = np.random.default_rng(0)
     method = dmw.Sliced()
     directions = float32_directions(method)
 
@@ -62,12 +54,95 @@ def pair():
 
 
 @benchmark
+def algorithm_1():
+    """all quantiles of independent tuples, L=128, on two built 1,000-point matrices"""
+    _, spaces, singles = two_matrices()
+    rng = np.random.default_rng(0)
+
+    def run(order, count, p):
+        method = dmw.Sliced((order,), "uniform", p, count, 128, None, sampling="iid")
+        directions = float32_directions(method)[order]
+
+        def baseline():
+            x, y = (reference.draw(matrix, order, count, rng) for matrix in singles)
+            return reference.sliced(x, y, directions, p)
+
+        ours = best(lambda: dmw.distance(*spaces, method), 0.5)
+        race(f"n={order}, K={count:,}, p={p}", ours, "NumPy", best(baseline, 0.5), 5)
+
+    for order, p in (5, 1), (8, 1), (12, 2):
+        for count in 1000, 3000, 16_384, 40_000, 100_000, 262_144:
+            run(order, count, p)
+
+
+def solve_gw(x, y):
+    """GW_2 between two matrices by POT's conditional gradient, with its default settings."""
+    import ot
+
+    return ot.gromov.gromov_wasserstein2(x, y)
+
+
+@benchmark
+def gw_pair():
+    """one pair of matrices, from the arrays, against solving GW"""
+    for size in 100, 1000:
+        matrices = [squareform(scipy_pdist(points)) for points in clouds(2, size)]
+        ours = best(lambda m=matrices: dmw.distance(*map(dmw.Space.from_distances, m)))
+        race(f"{size:,} points", ours, "POT", best(lambda m=matrices: solve_gw(*m)))
+
+
+@benchmark
+def gw_neurons(data):
+    """all pairs of the neurons, as matrices of 100 points drawn by length, against solving GW"""
+    rng, matrices = np.random.default_rng(0), []
+    for path in sorted(data.glob("neurons/swc/*.swc")):
+        neuron = dmw.read(path)
+        points = rng.choice(len(neuron), 100, replace=False, p=neuron.measure)
+        pairs = np.array(list(combinations(points, 2)))
+        matrices.append(squareform(neuron.distances(pairs[:, 0], pairs[:, 1])))
+    theirs, solved = timed(lambda: [solve_gw(*pair) for pair in combinations(matrices, 2)])
+    for method in dmw.Sliced(), dmw.Profile():
+
+        def ours(method=method):
+            return dmw.pdist([dmw.Space.from_distances(matrix) for matrix in matrices], method)
+
+        name = f"{type(method).__name__}, Spearman {spearmanr(ours(), solved).statistic:.2f}"
+        race(name, best(ours), "POT", theirs)
+
+
+@benchmark
 def pdist():
     """all pairs of 4,000 default sketches"""
+    import faiss
+
     sketches = dmw.sketch([dmw.Space.from_points(points) for points in clouds(4000, 50)])
-    theirs, expected = timed(scipy_pdist, sketches.vectors, "cityblock")
-    np.testing.assert_allclose(dmw.pdist(sketches), expected, rtol=1e-5)
-    race("p=1", best(lambda: dmw.pdist(sketches), 3), "SciPy", theirs, 20)
+    vectors = np.array(sketches.vectors)
+    ours, found = best(lambda: dmw.pdist(sketches), 2), dmw.pdist(sketches)
+    theirs, expected = timed(scipy_pdist, vectors, "cityblock")
+    np.testing.assert_allclose(found, expected, rtol=1e-5)
+    race("p=1", ours, "SciPy", theirs, 20)
+
+    def by_faiss():
+        # Square blocks stay in cache, and those below the diagonal are skipped.
+        blocks = np.array_split(vectors, len(vectors) // 64)
+        pairs = combinations_with_replacement(blocks, 2)
+        return [faiss.pairwise_distances(*pair, faiss.METRIC_L1) for pair in pairs]
+
+    whole = timed(faiss.pairwise_distances, vectors, vectors, faiss.METRIC_L1)[0]
+    race("p=1", ours, "faiss, in one call", whole)
+    race("p=1", ours, "faiss, by blocks", best(by_faiss))
+
+
+@benchmark
+def small_graphs(data):
+    """default sketches of many small graphs, from cold"""
+    setup = f"spaces = dmw.read_tu({str(data / 'tu' / 'NCI1.zip')!r}).spaces"
+    race_release("NCI1", setup, "dmw.sketch(spaces)", 2, seconds=0)
+    setup = (
+        "import networkx as nx\n"
+        "graphs = [nx.random_labeled_tree(8, seed=seed) for seed in range(100_000)]"
+    )
+    race_release("100,000 networkx trees of 8 nodes", setup, "dmw.sketch(graphs)", 2, seconds=0)
 
 
 @benchmark

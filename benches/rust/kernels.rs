@@ -41,7 +41,7 @@ fn sorting(criterion: &mut Criterion) {
             let tile = scratch.take(shape.size(), "a tile").unwrap();
             group.throughput(Throughput::Elements((count * shape.lists()) as u64));
             group.bench_function(id(level, count), |b| {
-                b.iter(|| sort::sort_to_keys(shape, black_box(tile), 1, &|| Ok(())).is_ok())
+                b.iter(|| sort::sort(shape, black_box(tile), &|| Ok(())))
             });
         }
         let values = noise(count);

@@ -19,7 +19,6 @@ pub mod scramble;
 pub mod sort;
 pub mod tile;
 pub(crate) mod transport;
-pub(crate) mod windows;
 
 pub use fearless_simd::Level;
 use fearless_simd::{dispatch, prelude::*};

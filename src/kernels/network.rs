@@ -67,9 +67,9 @@ pub fn sort_short<S: Simd, const NARROW: bool>(simd: S, keys: &mut [i32]) {
     passes!(simd, keys: [4, 2, 1]);
 }
 
-/// Sorts each block of rows, given that it is a bitonic run.
+/// Sorts each run of 64 rows, given that it is bitonic.
 #[inline(always)]
-pub fn finish_blocks<S: Simd, const NARROW: bool>(simd: S, keys: &mut [i32]) {
+pub fn finish_merge<S: Simd, const NARROW: bool>(simd: S, keys: &mut [i32]) {
     passes!(simd, keys: [32, 16, 8], [4, 2, 1]);
 }
 

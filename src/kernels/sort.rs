@@ -11,9 +11,9 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::network::{
-    MAX_SHORT, compare, finish_blocks, first_stages, lane_stages, sort_short, unrolled,
+    MAX_SHORT, compare, finish_merge, first_stages, lane_stages, sort_short, unrolled,
 };
-use super::tile::{BLOCK, Shape};
+use super::tile::{MIN_ROWS, Shape, decode};
 use crate::Result;
 
 /// The keys in one register.
@@ -25,9 +25,23 @@ const CHECKED_SPAN: usize = 1 << 16;
 /// A long sort calls this now and then, and stops if it returns an error.
 pub type Check<'a> = &'a dyn Fn() -> Result<()>;
 
+/// Sorts each list of a tile.
+pub fn sort(shape: Shape, tile: &mut [f32], check: Check) -> Result<()> {
+    let keys = sort_to_keys(shape, tile, 1, check)?;
+    dispatch!(shape.level, simd => decode_all(simd, keys));
+    Ok(())
+}
+
+#[simd]
+fn decode_all<S: Simd>(simd: S, keys: &mut [i32]) {
+    for row in keys.chunks_exact_mut(S::i32s::LEN) {
+        decode(simd, row).store_slice(bytemuck::cast_slice_mut(row));
+    }
+}
+
 /// Turns a tile into keys, and sorts each list just far enough that every run of `grain` rows holds
 /// the right ones in some order. Returns the rows that are not scratch.
-pub fn sort_to_keys<'a>(
+pub(super) fn sort_to_keys<'a>(
     shape: Shape,
     tile: &'a mut [f32],
     grain: usize,
@@ -134,8 +148,8 @@ fn merge<S: Simd, const WIDTH: usize, const NARROW: bool, const MIRROR: bool>(
     if span >= CHECKED_SPAN {
         (job.check)()?;
     }
-    let part = match (span / BLOCK, rows.len() == span) {
-        (1, _) => BLOCK,
+    let part = match (span / MIN_ROWS, rows.len() == span) {
+        (1, _) => MIN_ROWS,
         (2, true) => stages::<S, WIDTH, NARROW, MIRROR, 2>(simd, rows),
         (4 | 16, true) => stages::<S, WIDTH, NARROW, MIRROR, 4>(simd, rows),
         (_, true) => stages::<S, WIDTH, NARROW, MIRROR, 8>(simd, rows),
@@ -144,8 +158,8 @@ fn merge<S: Simd, const WIDTH: usize, const NARROW: bool, const MIRROR: bool>(
     if job.grain.is_multiple_of(part) {
         return Ok(());
     }
-    if part == BLOCK {
-        finish_blocks::<S, NARROW>(simd, rows.as_flattened_mut());
+    if part == MIN_ROWS {
+        finish_merge::<S, NARROW>(simd, rows.as_flattened_mut());
     } else {
         for run in rows.chunks_mut(part) {
             merge::<S, WIDTH, NARROW, false>(simd, run, part, job)?;

@@ -32,11 +32,6 @@ fn tile_of(shape: Shape, values: &[f32]) -> Vec<f32> {
     tile
 }
 
-fn sort(shape: Shape, tile: &mut [f32]) {
-    let keys = sort::sort_to_keys(shape, tile, 1, UNCHECKED).unwrap().to_vec();
-    tile::decode_all(shape.level, &keys, tile);
-}
-
 fn sorted_list(values: &[f32], list: usize, lists: usize) -> Vec<f32> {
     let mut found: Vec<_> = values.iter().skip(list).step_by(lists).copied().collect();
     found.sort_by(f32::total_cmp);
@@ -65,7 +60,7 @@ fn every_pattern_of_sixteen_zeros_and_ones_is_sorted() {
     for first in (0..1 << 16).step_by(lists) {
         let bit = |index: usize| ((first + index % lists) >> (index / lists) & 1) as f32;
         let mut tile = tile_of(shape, &(0..16 * lists).map(bit).collect::<Vec<_>>());
-        sort(shape, &mut tile);
+        sort::sort(shape, &mut tile, UNCHECKED).unwrap();
         assert!((0..lists).all(|list| tile[list..16 * lists].iter().step_by(lists).is_sorted()));
     }
 }
@@ -102,7 +97,7 @@ proptest! {
             let shape = Shape::side_by_side(level, count);
             let (values, lists) = (noise(seed, count * shape.lists()), shape.lists());
             let mut tile = tile_of(shape, &values);
-            sort(shape, &mut tile);
+            sort::sort(shape, &mut tile, UNCHECKED).unwrap();
             for list in 0..lists {
                 let found: Vec<_> = tile[list..].iter().step_by(lists).take(count).copied().collect();
                 prop_assert_eq!(found, sorted_list(&values, list, lists));
@@ -240,6 +235,61 @@ proptest! {
             let mut path = [[0.0; LANES], [9.0; LANES], [f64::INFINITY; LANES]];
             prop_assert!(relax::relax(level, arcs, 0..3, &mut path) && !relax::relax(level, arcs, 0..3, &mut path));
             prop_assert_eq!(path[2], [lengths[0] + lengths[1]; LANES]);
+        }
+    }
+
+    #[test]
+    fn indices_are_the_high_halves_of_products(seed: u64, count in prop_oneof![1..100u32, any::<u32>(), Just(u32::MAX)]) {
+        let uniforms = [0, u64::MAX].into_iter().chain(Key(seed).uniforms(0)).take(BATCH);
+        for level in levels() {
+            let mut indices = [0; BATCH];
+            gather::indices_below(level, uniforms.clone(), count, &mut indices);
+            let exact = uniforms.clone().map(|uniform| (u128::from(uniform) * u128::from(count)) >> 64);
+            prop_assert!(indices.into_iter().map(u128::from).eq(exact));
+        }
+    }
+
+    #[test]
+    fn distances_are_looked_up_and_rounded(seed: u64, len in 1..20u32) {
+        let points: Vec<_> = Key(seed).uniforms(0).take(3 * BATCH).map(|bits| bits as u32 % len).collect();
+        let (sources, targets) = points.as_chunks().0.split_first().unwrap();
+        let cells: Vec<_> = (0..len * len).map(|place| (place / len) * (place % len)).collect();
+        let exact: Vec<_> = points[BATCH..].iter().zip(sources.iter().cycle()).map(|(a, b)| f64::from(a * b)).collect();
+        for level in levels() {
+            let (mut found, mut rounded) = ([[0.0; BATCH]; 2], [0.0; 2 * BATCH]);
+            gather::look_up(level, &cells, len, gather::Fan { sources, targets }, f64::from, &mut found);
+            prop_assert_eq!(found.as_flattened(), &exact);
+            let largest = gather::round(level, &exact, 0.1, &mut rounded);
+            prop_assert_eq!(largest, exact.iter().copied().fold(0.0, f64::max));
+            prop_assert!(rounded.into_iter().eq(exact.iter().map(|distance| (distance * 0.1) as f32)));
+        }
+    }
+
+    #[test]
+    fn a_row_is_summarised(seed: u64, len in 1..100usize, flaw in prop::sample::select(vec![-0.0, -1.0, f64::INFINITY, f64::NAN])) {
+        let mut row: Vec<_> = noise(seed, len).into_iter().map(|x| f64::from(x.max(0.0))).collect();
+        let exact = matrix::RowSummary {
+            is_plain: true,
+            zeros: row.iter().filter(|&&x| x == 0.0).count(),
+            least: row.iter().copied().filter(|&x| x > 0.0).fold(f64::INFINITY, f64::min),
+            greatest: row.iter().copied().fold(0.0, f64::max),
+            squares: row.iter().map(|x| x * x).sum(),
+        };
+        prop_assert!(levels().into_iter().all(|level| matrix::summarize(level, &row) == exact));
+        row[seed as usize % len] = flaw;
+        prop_assert!(levels().into_iter().all(|level| !matrix::summarize(level, &row).is_plain));
+    }
+
+    #[test]
+    fn any_one_asymmetry_is_found(len in 1..30usize) {
+        let mut cells: Vec<_> = (0..len * len).map(|place| ((place / len + 1) * (place % len + 1)) as f64).collect();
+        for level in levels() {
+            prop_assert!(matrix::is_mirrored(level, &cells, len, 0..len));
+            for (row, column) in points::pairs(len) {
+                cells[row * len + column] += 1.0;
+                prop_assert!(!matrix::is_mirrored(level, &cells, len, column / 16 * 16..len.min(column / 16 * 16 + 16)));
+                cells[row * len + column] -= 1.0;
+            }
         }
     }
 

@@ -1,12 +1,11 @@
 //! A *tile* holds lists of `f32`s that are to be sorted, in rows as wide as a register.
 
-use fearless_simd::{Level, dispatch, prelude::*};
-use fearless_simd_macros::simd;
+use fearless_simd::{Level, prelude::*};
 
 use super::{BATCH, width};
 
-/// A tile has a whole number of *blocks* of this many rows, one for each batch of tuples.
-pub const BLOCK: usize = BATCH;
+/// A tile has a multiple of this many rows, which is what one batch of tuples fills.
+pub(super) const MIN_ROWS: usize = BATCH;
 
 /// How the lists lie in a tile.
 #[derive(Clone, Copy, Debug)]
@@ -28,13 +27,8 @@ impl Shape {
     pub fn folded(level: Level, count: usize, blocks: usize) -> Option<Self> {
         let width = width(level);
         let fits =
-            count.is_power_of_two() && count >= BLOCK * width && blocks.is_multiple_of(width);
+            count.is_power_of_two() && count >= MIN_ROWS * width && blocks.is_multiple_of(width);
         fits.then_some(Self { level, count, is_folded: true })
-    }
-
-    /// The instruction set whose registers the rows fill.
-    pub fn level(self) -> Level {
-        self.level
     }
 
     /// How many lists a tile holds.
@@ -44,7 +38,7 @@ impl Shape {
 
     /// The length of a tile. Whatever follows the lists' values is scratch.
     pub fn size(self) -> usize {
-        self.count.next_multiple_of(BLOCK) * self.lists()
+        self.count.next_multiple_of(MIN_ROWS) * self.lists()
     }
 }
 
@@ -59,16 +53,4 @@ pub(super) fn flip_negatives<S: Simd>(bits: S::i32s) -> S::i32s {
 #[inline(always)]
 pub(super) fn decode<S: Simd>(simd: S, keys: &[i32]) -> S::f32s {
     flip_negatives::<S>(S::i32s::from_slice(simd, keys)).bitcast()
-}
-
-/// Writes the floats that some rows of keys stand for.
-pub fn decode_all(level: Level, keys: &[i32], out: &mut [f32]) {
-    dispatch!(level, simd => decode_rows(simd, keys, out));
-}
-
-#[simd]
-fn decode_rows<S: Simd>(simd: S, keys: &[i32], out: &mut [f32]) {
-    for (row, out) in keys.chunks_exact(S::i32s::LEN).zip(out.chunks_exact_mut(S::i32s::LEN)) {
-        decode(simd, row).store_slice(out);
-    }
 }

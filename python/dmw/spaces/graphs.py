@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, repeat
-from operator import is_not
+from operator import is_not, methodcaller
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -29,6 +29,8 @@ Weight: TypeAlias = Literal[True] | str | None
 # The edge attributes that are plainly meant to count, in any letter case.
 _WEIGHT_NAMES = ("length", "distance", "weight")
 
+_values = methodcaller("values")
+
 
 class GraphParts(NamedTuple):
     """A graph, taken apart. The ``values`` functions read an attribute, with None where missing."""
@@ -38,6 +40,10 @@ class GraphParts(NamedTuple):
     edge_values: Callable[[str], Sequence[Any] | NDArray[Any] | None]
     node_values: Callable[[str], Sequence[Any] | None]
     edge_attributes: Callable[[], Iterable[Any]] = lambda: ["weight"]
+
+    def are_loops(self) -> NDArray[np.bool_]:
+        """Whether each edge joins a node to itself."""
+        return np.equal(self.edges[:, 0], self.edges[:, 1])
 
     def feature(self, argument: str, value: Any) -> Any:
         """``value`` itself, or the node attribute that it names."""
@@ -101,7 +107,6 @@ def _converter(thing: object) -> Callable[[Any, Weight], GraphParts] | None:
 def _lengths(parts: GraphParts, weight: Weight) -> Floats | None:
     if weight is None or len(parts.edges) == 0:
         return None
-    is_loop = parts.edges[:, 0] == parts.edges[:, 1]
     if weight == "auto":
         for_strengths = "use Space.from_similarities if they are strengths"
         for name in sorted(
@@ -112,13 +117,15 @@ def _lengths(parts: GraphParts, weight: Weight) -> Floats | None:
                     f"the edges' values of {name!r}",
                     True if name == "weight" else name,
                 )
-                require_equal(np.asarray(values)[~is_loop], what, as_lengths, for_strengths)
+                counted = np.asarray(values)[~parts.are_loops()]
+                require_equal(counted, what, as_lengths, for_strengths)
         return None
     name = "weight" if weight is True else weight
     values = parts.edge_values(name)
     if values is None:
         raise ValueError(f"weight is {weight!r}, but the edges have no attribute {name!r}")
     lengths = checks.floats(f"the edge attribute {name!r}", values, 1)
+    is_loop = parts.are_loops()
     is_bad = ~((lengths >= 0) & (lengths < np.inf) | is_loop)
     if is_bad.any():
         edge = int(is_bad.argmax())
@@ -165,18 +172,18 @@ def networkx_parts(graph: networkx.Graph) -> GraphParts:
     nodes, lists = tuple(adjacency), adjacency.values()
 
     def records() -> Iterable[Any]:
-        return chain.from_iterable(neighbours.values() for neighbours in lists)
+        return chain.from_iterable(map(_values, lists))
 
     degrees = list(map(len, lists))
     edges = np.empty((sum(degrees), 2), np.uint32)
-    edges[:, 0] = np.repeat(np.arange(len(nodes), dtype=np.uint32), degrees)
+    edges[:, 0] = np.arange(len(nodes), dtype=np.uint32).repeat(degrees)
     edges[:, 1] = positions_among(nodes, chain.from_iterable(lists), len(edges))
     if graph.is_multigraph():
         edges = np.repeat(edges, list(map(len, records())), axis=0)
 
     def data() -> Iterable[Any]:
         if graph.is_multigraph():
-            return chain.from_iterable(keyed.values() for keyed in records())
+            return chain.from_iterable(map(_values, records()))
         return records()
 
     return GraphParts(
@@ -184,7 +191,7 @@ def networkx_parts(graph: networkx.Graph) -> GraphParts:
         edges,
         lambda name: _column(data(), name),
         lambda name: _column(map(graph.nodes.get, nodes), name),
-        lambda: set(chain.from_iterable(data())),
+        lambda: set(chain.from_iterable(filter(None, data()))),
     )
 
 

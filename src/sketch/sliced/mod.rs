@@ -3,7 +3,6 @@
 mod directions;
 mod enumerated;
 mod sampled;
-mod sorted;
 mod tiles;
 
 pub use directions::DirectionLaw;

@@ -1,14 +1,14 @@
 //! [`Sliced`] on a finite number of tuples.
 
-use super::sorted::Sorted;
 use super::tiles::{self, Job};
 use super::{Scale, Sliced};
 use crate::Result;
 use crate::kernels::narrow::{self, Projections};
 use crate::kernels::points::pair_count;
 use crate::kernels::quantiles::block_means;
+use crate::kernels::sort::sort;
 use crate::kernels::tile::Shape;
-use crate::kernels::{Level, width};
+use crate::kernels::{Level, norms, width};
 use crate::law::PowerSum;
 use crate::runtime::{Context, Scratch};
 use crate::sample::Sample;
@@ -102,18 +102,19 @@ impl Sliced {
         for (scale, norms) in self.scales.iter().zip(&mut norms) {
             let (order, samples) =
                 (scale.order, samples.each_ref().map(|side| side.of_order(scale.order)));
-            let shape = Sorted::shape(scale.directions.level(), count);
+            let shape = Shape::side_by_side(scale.directions.level(), count);
             for (directions, output) in scale.directions.tiles().zip(norms) {
                 jobs.push(Job { samples, order, directions, shape, output });
             }
         }
         let p = self.options.p;
-        tiles::run(jobs, context, |Job { shape, output, .. }, tiles, context| {
-            let sides =
-                context.map(2.0 * tiles::work(count, 2), tiles.into_iter(), |tile, context| {
-                    Sorted::new(shape.level(), tile, count, &|| context.check())
-                })?;
-            *output = sides[0].distance(&sides[1], p)?;
+        tiles::run(jobs, context, |Job { shape, output, .. }, [x, y], context| {
+            let sorting = 2.0 * tiles::work(count, 2);
+            context.for_each(sorting, [&mut *x, &mut *y].into_iter(), |tile, context| {
+                sort(shape, tile, &|| context.check())
+            })?;
+            let used = count * shape.lists();
+            *output = norms::distance(Level::new(), &x[..used], &y[..used], p);
             Ok(())
         })?;
 

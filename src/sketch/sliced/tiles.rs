@@ -17,6 +17,9 @@ use crate::sample::{Sample, batches_per_job, check_range};
 /// The bytes of values that one pass over streamed samples may fill.
 const PASS_BUDGET: usize = 128 << 20;
 
+/// The size of a common L2 cache.
+const CACHED_BYTES: usize = 1 << 20;
+
 /// One tile of directions, to be applied to a sample of each of `SIDES` spaces.
 pub struct Job<'a, T, const SIDES: usize> {
     pub samples: [&'a Sample<'a>; SIDES],
@@ -40,23 +43,37 @@ pub fn run<'a, T: Send, const SIDES: usize>(
     context: &Context,
     reduce: impl Fn(Job<'a, T, SIDES>, [&mut [f32]; SIDES], &Context) -> Result<()> + Sync,
 ) -> Result<()> {
-    let (mut passes, mut parallel_work, mut is_streamed) =
-        (Vec::<Vec<Job<T, SIDES>>>::new(), 0.0, false);
+    let is_streamed = jobs.iter().flat_map(|job| job.samples).any(Sample::is_streamed);
+    let of_job = |job: &Job<T, SIDES>| SIDES as f64 * work(job.samples[0].count(), job.order);
+    let work = if is_streamed { 0.0 } else { jobs.iter().map(of_job).sum() };
+    let (fair_share, mut passes) =
+        (jobs.len() / context.workers(), Vec::<Vec<Job<T, SIDES>>>::new());
     for job in jobs {
-        parallel_work += SIDES as f64 * work(job.samples[0].count(), job.order);
-        is_streamed |= job.samples.iter().any(|sample| sample.is_streamed());
-        let bytes = SIDES * job.shape.size() * size_of::<f32>();
-        let room = if is_streamed { PASS_BUDGET / bytes } else { 1 };
+        let room = if is_streamed {
+            PASS_BUDGET / (SIDES * job.shape.size() * size_of::<f32>())
+        } else {
+            tiles_per_reading(&job).min(fair_share)
+        };
         match passes.last_mut() {
             Some(pass) if pass.len() < room && pass[0].order == job.order => pass.push(job),
             _ => passes.push(vec![job]),
         }
     }
-    let work = if is_streamed { 0.0 } else { parallel_work };
     let scratch = || Ok(Scratch::default());
     context.for_each_with(work, passes.into_iter(), scratch, |scratch, pass, context| {
         run_pass(pass, scratch, context, &reduce)
     })
+}
+
+/// How many tiles should share one reading of a stored sample. One that stays in cache is free to
+/// read again. Any other is worth sharing until the tiles take half as much memory as it does.
+fn tiles_per_reading<T, const SIDES: usize>(job: &Job<T, SIDES>) -> usize {
+    let distances = job.samples[0].count() * pair_count(job.order);
+    if distances * size_of::<f32>() <= CACHED_BYTES {
+        1
+    } else {
+        distances / (2 * job.shape.size())
+    }
 }
 
 fn run_pass<'a, T: Send, const SIDES: usize>(
@@ -90,12 +107,12 @@ fn fill<'a>(
     tiles: impl Iterator<Item = &'a mut [f32]>,
     context: &Context,
 ) -> Result<()> {
-    // A stored sample needs no scratch, so it is read in longer spans.
-    let span = batches_per_job(order) * if sample.is_streamed() { 1 } else { 64 };
+    // A span that is read only once need not stay in cache, so it can be longer.
+    let is_read_once = directions.len() == 1 && !sample.is_streamed();
+    let span = batches_per_job(order) * if is_read_once { 64 } else { 1 };
     let batches = sample.count().div_ceil(BATCH);
     let size = BATCH * shape.lists();
-    let mut tiles: Vec<_> =
-        tiles.map(|tile| tile[..batches * size].chunks_mut(span * size)).collect();
+    let mut tiles: Vec<_> = tiles.map(|tile| tile.chunks_mut(span * size)).collect();
     let spans = (0..batches)
         .step_by(span)
         .map(|first| (first, tiles.iter_mut().filter_map(Iterator::next).collect::<Vec<_>>()));
