@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use super::diameter::{Bounds, Effort};
 use super::{Measure, Table};
 use crate::Result;
-use crate::graph::{Graph, RowVisitor};
+use crate::graph::{Graph, RowVisitor, select_columns};
 use crate::kernels::BATCH;
 use crate::kernels::gather::Fan;
 use crate::kernels::points::Query;
@@ -55,6 +55,21 @@ pub trait Geometry: Send + Sync {
 
     /// Visits the row of each source, in any order and on any thread.
     fn rows(&self, sources: &[u32], context: &Context, visit: RowVisitor) -> Result<()>;
+
+    /// Like [`rows`](Self::rows), but a row holds only the distances to `targets`, in their order.
+    /// It is meant for samples: a path's length may be added up in `f32`.
+    fn block(
+        &self,
+        sources: &[u32],
+        targets: &[u32],
+        context: &Context,
+        visit: RowVisitor,
+    ) -> Result<()> {
+        match self.as_lookup() {
+            Some(lookup) => look_up_block(lookup, sources, targets, context, visit),
+            None => self.rows(sources, context, &select_columns(targets, visit)),
+        }
+    }
 
     /// All distances, row after row.
     fn matrix(&self, context: &Context) -> Result<Vec<f64>> {
@@ -173,14 +188,42 @@ pub(super) fn look_up_rows(
     context: &Context,
     visit: RowVisitor,
 ) -> Result<()> {
+    visit_rows(lookup, sources, lookup.point_count(), context, visit, |source, row| {
+        lookup.answer(Query::Row(source), row);
+    })
+}
+
+/// [`Geometry::block`] for a lookup.
+pub(super) fn look_up_block(
+    lookup: &dyn Lookup,
+    sources: &[u32],
+    targets: &[u32],
+    context: &Context,
+    visit: RowVisitor,
+) -> Result<()> {
+    visit_rows(lookup, sources, targets.len(), context, visit, |source, row| {
+        lookup.answer(Query::From(source, targets), row);
+    })
+}
+
+/// Visits each source's row of `len` distances, which `fill` writes.
+pub(super) fn visit_rows(
+    lookup: &dyn Lookup,
+    sources: &[u32],
+    len: usize,
+    context: &Context,
+    visit: RowVisitor,
+    fill: impl Fn(u32, &mut [f64]) + Sync,
+) -> Result<()> {
     /// The least work, in nanoseconds, that is worth a trip to the queue.
     const BATCH_WORK: f64 = 20e3;
-    let row = || memory::zeroed(lookup.point_count(), "a row of distances");
-    let batch = (BATCH_WORK / lookup.row_cost()).ceil() as usize;
-    let (work, batches) = (2.0 * sources.len() as f64 * lookup.row_cost(), sources.chunks(batch));
+    let (row, cost) =
+        (|| memory::zeroed(len, "a row of distances"), len as f64 * pair_cost(lookup));
+    let batch = (BATCH_WORK / cost).ceil() as usize;
+    let (work, batches) = (2.0 * sources.len() as f64 * cost, sources.chunks(batch));
     context.for_each_with(work, batches.enumerate(), row, |row, (index, sources), _| {
         for (position, &source) in (index * batch..).zip(sources) {
-            lookup.answer(Query::Row(source), row);
+            fill(source, row);
             visit(position, row);
         }
         Ok(())
