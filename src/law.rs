@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::kernels::{Level, list};
-use crate::runtime::memory::Scratch;
+use crate::runtime::Scratch;
 
 /// A value and its mass. Masses need not sum to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

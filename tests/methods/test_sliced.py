@@ -13,6 +13,7 @@ from scipy.stats import chisquare, wasserstein_distance
 
 import dmw
 from dmw import Sliced, Space
+from dmw._base.run import Run
 from tests import reference
 from tests.examples import cloud, four_points, small_spaces
 
@@ -30,8 +31,10 @@ from tests.examples import cloud, four_points, small_spaces
 def test_distance_is_algorithm_1(**options):
     method, x, y = Sliced(**options), cloud(150, measure=np.arange(150)), cloud(140, 1, 2)
     expected = reference.multiscale(method, x, y)
-    assert dmw.distance(x, y, method) == pytest.approx(expected, rel=1e-5)
-    assert dmw.pdist([x, y], method)[0] == pytest.approx(expected, rel=1e-5)
+    # Block means may come from projections that were rounded to 16 bits.
+    tolerance = 1e-5 if method.n_quantiles is None else 1e-4
+    assert dmw.distance(x, y, method) == pytest.approx(expected, rel=tolerance)
+    assert dmw.pdist([x, y], method)[0] == pytest.approx(expected, rel=tolerance)
 
 
 def test_default_distance_on_graphs_is_algorithm_1():
@@ -201,3 +204,43 @@ def test_requests_past_a_limit_are_refused():
         dmw.sketch([Space.from_oracle(10**9, np.subtract)], Sliced(normalize="diameter"))
     with pytest.raises(MemoryError, match="the distance matrix"):
         Space.from_oracle(10**9, np.subtract).distance_matrix()
+
+
+def laws_of_every_scale():
+    rng = np.random.default_rng(0)
+    ball = rng.normal(size=(400, 3))
+    return {
+        "a ball": Space.from_points(ball),
+        "hops": Space.from_graph(nx.balanced_tree(2, 4)),
+        "an outlier": Space.from_points(np.vstack([ball, [1e6, 0, 0]])),
+        "a heavy tail": Space.from_points(rng.standard_cauchy((400, 1))),
+        "a light tail": Space.from_points(rng.standard_t(3, (400, 2))),
+        "two clusters": Space.from_points(np.vstack([ball[:200], ball[200:] + 1e5])),
+        "two loose clusters": Space.from_points(np.vstack([ball[:200], ball[200:] + 60])),
+        "many dimensions": Space.from_points(rng.normal(size=(200, 2000))),
+    }
+
+
+@pytest.mark.parametrize("name", laws_of_every_scale())
+@pytest.mark.parametrize("order", [3, 8])
+def test_rounding_is_far_below_the_noise(name, order):
+    space, method = laws_of_every_scale()[name], Sliced(order)
+    directions = method.projections(order)
+    exact, other = (
+        reference.quantiles(Sliced(order, seed=seed).sample(space, order), directions, 32)
+        for seed in (0, 1)
+    )
+    found = dmw.sketch([space], method).vectors.reshape(exact.shape) * exact.size
+    # Medians, so that the noise of a few extreme blocks cannot hide the loss of all the others.
+    assert np.median(np.abs(found - exact)) <= 0.1 * np.median(np.abs(other - exact))
+
+
+@pytest.mark.parametrize("p", [1, 2, 10])
+@pytest.mark.parametrize("offset", [0, 1e6])
+def test_moved_copies_differ_by_less_than_the_bound_on_rounding(rng, p, offset):
+    points, method = rng.normal(size=(300, 3)), Sliced(p=p)
+    turns = np.linalg.qr(rng.normal(size=(20, 3, 3)))[0]
+    copies = [Space.from_points(rng.permutation(points @ turn + offset)) for turn in turns]
+    sketches = dmw.sketch(copies, method)
+    with Run() as run:
+        assert dmw.pdist(sketches).max() <= method._rounding_errors(sketches._rows, run).min()

@@ -31,6 +31,20 @@ pub struct Job<'a, T, const SIDES: usize> {
     pub output: T,
 }
 
+impl<T, const SIDES: usize> Job<'_, T, SIDES> {
+    /// The memory that its projected values take.
+    fn bytes(&self) -> usize {
+        SIDES * self.shape.size() * size_of::<f32>()
+    }
+
+    /// How many such jobs should share one reading of stored samples. Those that stay in cache are
+    /// free to read again. Others are shared until the tiles take half as much memory as they do.
+    fn tiles_per_reading(&self) -> usize {
+        let sample_bytes = self.samples[0].count() * pair_count(self.order) * size_of::<f32>();
+        if sample_bytes <= CACHED_BYTES { 1 } else { SIDES * sample_bytes / (2 * self.bytes()) }
+    }
+}
+
 /// The rough cost in nanoseconds of projecting and sorting one tile: about 6 to sort a row, and
 /// 0.15 for each multiply-add.
 pub fn work(count: usize, order: usize) -> f64 {
@@ -45,14 +59,17 @@ pub fn run<'a, T: Send, const SIDES: usize>(
 ) -> Result<()> {
     let is_streamed = jobs.iter().flat_map(|job| job.samples).any(Sample::is_streamed);
     let of_job = |job: &Job<T, SIDES>| SIDES as f64 * work(job.samples[0].count(), job.order);
-    let work = if is_streamed { 0.0 } else { jobs.iter().map(of_job).sum() };
+    // Threads that are no more than the sides lose little by sharing a job, and save its memory.
+    let is_large = |job: &Job<T, SIDES>| context.workers() * job.bytes() > PASS_BUDGET;
+    let is_shared = is_streamed || (context.workers() <= SIDES && jobs.iter().any(is_large));
+    let work = if is_shared { 0.0 } else { jobs.iter().map(of_job).sum() };
     let (fair_share, mut passes) =
         (jobs.len() / context.workers(), Vec::<Vec<Job<T, SIDES>>>::new());
     for job in jobs {
         let room = if is_streamed {
-            PASS_BUDGET / (SIDES * job.shape.size() * size_of::<f32>())
+            PASS_BUDGET / job.bytes()
         } else {
-            tiles_per_reading(&job).min(fair_share)
+            job.tiles_per_reading().min(fair_share)
         };
         match passes.last_mut() {
             Some(pass) if pass.len() < room && pass[0].order == job.order => pass.push(job),
@@ -63,17 +80,6 @@ pub fn run<'a, T: Send, const SIDES: usize>(
     context.for_each_with(work, passes.into_iter(), scratch, |scratch, pass, context| {
         run_pass(pass, scratch, context, &reduce)
     })
-}
-
-/// How many tiles should share one reading of a stored sample. One that stays in cache is free to
-/// read again. Any other is worth sharing until the tiles take half as much memory as it does.
-fn tiles_per_reading<T, const SIDES: usize>(job: &Job<T, SIDES>) -> usize {
-    let distances = job.samples[0].count() * pair_count(job.order);
-    if distances * size_of::<f32>() <= CACHED_BYTES {
-        1
-    } else {
-        distances / (2 * job.shape.size())
-    }
 }
 
 fn run_pass<'a, T: Send, const SIDES: usize>(
@@ -111,8 +117,8 @@ fn fill<'a>(
     let is_read_once = directions.len() == 1 && !sample.is_streamed();
     let span = batches_per_job(order) * if is_read_once { 64 } else { 1 };
     let batches = sample.count().div_ceil(BATCH);
-    let size = BATCH * shape.lists();
-    let mut tiles: Vec<_> = tiles.map(|tile| tile.chunks_mut(span * size)).collect();
+    let mut tiles: Vec<_> =
+        tiles.map(|tile| tile.chunks_mut(span * BATCH * shape.lists())).collect();
     let spans = (0..batches)
         .step_by(span)
         .map(|first| (first, tiles.iter_mut().filter_map(Iterator::next).collect::<Vec<_>>()));
