@@ -1,6 +1,8 @@
 //! Buffers that are filled once and then read at random, or used again and again.
 
 use std::ops::{Deref, DerefMut, Range};
+use std::sync::Mutex;
+use std::{io, mem};
 
 use bytemuck::Pod;
 use memmap2::MmapMut;
@@ -8,10 +10,18 @@ use memmap2::MmapMut;
 use super::memory::{HUGE_PAGE, check_available, out_of_memory, zeroed};
 use crate::Result;
 
+/// The most bytes of mappings that are kept for reuse. It is the size of a large L3 cache, since
+/// reuse pays mainly while they are still in it.
+const SPARE_BYTES: usize = 32 << 20;
+
+/// Mappings that are no longer in use, the oldest first. Nothing ever waits for this lock, so it
+/// does no harm if a `fork` leaves it held.
+static SPARE: Mutex<Vec<MmapMut>> = Mutex::new(Vec::new());
+
 /// A list of fixed length. A long one lies on huge pages of its own.
 ///
 /// An allocator's memory starts and ends on small pages, whose faults can cost twenty times as much
-/// a byte, and it must be zeroed again when it is reused.
+/// a byte, and safe code must fill it before it can hand out parts of it to threads.
 pub struct Buffer<T>(Storage<T>);
 
 enum Storage<T> {
@@ -20,26 +30,50 @@ enum Storage<T> {
 }
 
 impl<T: Pod> Buffer<T> {
-    /// `len` zeros.
-    pub fn zeroed(len: usize, what: &'static str) -> Result<Self> {
+    /// Room for `len` values. It holds zeros, or whatever an earlier buffer left there.
+    pub fn new(len: usize, what: &'static str) -> Result<Self> {
         let size = len.saturating_mul(size_of::<T>());
         if size < HUGE_PAGE {
             return zeroed(len, what).map(Self::from);
         }
         check_available::<T>(len, what)?;
-        // There is room to start on a huge page, and to end on one. Untouched pages cost nothing.
-        let map = MmapMut::map_anon(size.saturating_add(2 * HUGE_PAGE))
-            .map_err(|_| out_of_memory::<T>(len, what))?;
+        let map = mapping(size).map_err(|_| out_of_memory::<T>(len, what))?;
         let start = map.as_ptr().align_offset(HUGE_PAGE);
-        // A last page that would be mostly empty is left small. The advice may well be refused.
-        #[cfg(target_os = "linux")]
-        map.advise_range(
-            memmap2::Advice::HugePage,
-            start,
-            (size + HUGE_PAGE / 2) / HUGE_PAGE * HUGE_PAGE,
-        )
-        .ok();
         Ok(Self(Storage::Mapped { map, bytes: start..start + size }))
+    }
+}
+
+/// A mapping with room for `size` bytes from the start of a huge page on.
+fn mapping(size: usize) -> io::Result<MmapMut> {
+    // A last page that would be mostly empty is left to small pages. Untouched ones cost nothing.
+    let huge_bytes = size.saturating_add(HUGE_PAGE / 2) / HUGE_PAGE * HUGE_PAGE;
+    let len = huge_bytes.saturating_add(2 * HUGE_PAGE);
+    if let Ok(mut spare) = SPARE.try_lock()
+        && let Some(position) = spare.iter().rposition(|map| map.len() == len)
+    {
+        return Ok(spare.remove(position));
+    }
+    let map = MmapMut::map_anon(len)?;
+    // If the advice is refused, small pages will do.
+    #[cfg(target_os = "linux")]
+    map.advise_range(memmap2::Advice::HugePage, map.as_ptr().align_offset(HUGE_PAGE), huge_bytes)
+        .ok();
+    Ok(map)
+}
+
+impl<T> Drop for Buffer<T> {
+    fn drop(&mut self) {
+        // Of the two pages that pad a mapping, at most half of one is ever touched.
+        let held = |map: &MmapMut| map.len() - 3 * HUGE_PAGE / 2;
+        if let Storage::Mapped { map, .. } = mem::replace(&mut self.0, Storage::Heap(Vec::new()))
+            && held(&map) <= SPARE_BYTES
+            && let Ok(mut spare) = SPARE.try_lock()
+        {
+            spare.push(map);
+            while spare.iter().map(held).sum::<usize>() > SPARE_BYTES {
+                spare.remove(0);
+            }
+        }
     }
 }
 
@@ -87,7 +121,7 @@ impl Scratch {
         if self.0.len() < needed {
             // The old buffer goes first, so that both never exist at once.
             self.0 = Buffer::default();
-            self.0 = Buffer::zeroed(needed, what)?;
+            self.0 = Buffer::new(needed, what)?;
         }
         let start = self.0.as_ptr().align_offset(LINE_BYTES);
         Ok(&mut self.0[start..][..len])
@@ -99,13 +133,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_buffer_of_any_size_starts_as_zeros_and_keeps_what_is_written() {
-        for len in [0, HUGE_PAGE - 1, HUGE_PAGE, 3 * HUGE_PAGE / 2 + 1] {
-            let mut buffer = Buffer::<u8>::zeroed(len, "a test").unwrap();
-            assert_eq!(*buffer, vec![0; len]);
+    fn a_buffer_of_any_size_keeps_what_is_written() {
+        for len in [0, HUGE_PAGE - 1, HUGE_PAGE, 3 * HUGE_PAGE / 2 - 1, 3 * HUGE_PAGE / 2] {
+            let mut buffer = Buffer::<u8>::new(len, "a test").unwrap();
             buffer.fill(7);
             assert_eq!(*buffer, vec![7; len]);
         }
-        assert!(Buffer::<f64>::zeroed(usize::MAX / 4, "a test").is_err());
+        assert!(Buffer::<f64>::new(usize::MAX / 4, "a test").is_err());
     }
 }

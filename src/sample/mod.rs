@@ -28,7 +28,7 @@ use crate::kernels::points::pair_count;
 use crate::kernels::project::Batches;
 use crate::kernels::{BATCH, Column, Level};
 use crate::law::{greater, range};
-use crate::runtime::{Buffer, Context};
+use crate::runtime::{Buffer, Context, memory};
 use crate::space::{Lookup, View, pair_cost};
 
 const WHAT: &str = "the sampled distances";
@@ -102,7 +102,7 @@ impl<'a> Sample<'a> {
         if count * pairs > STORE_LIMIT {
             return Ok(Self { count, order, source: Source::Streamed(stream) });
         }
-        let mut columns = Buffer::zeroed(count.div_ceil(BATCH) * pairs, WHAT)?;
+        let mut columns = Buffer::new(count.div_ceil(BATCH) * pairs, WHAT)?;
         let (work, step) =
             ((count * pairs) as f64 * (1.0 + pair_cost(lookup)), batches_per_job(order));
         let jobs = columns.chunks_mut(step * pairs).enumerate();
@@ -116,13 +116,13 @@ impl<'a> Sample<'a> {
     fn of(distances: &[f64], order: usize, scale: f64, largest: f64) -> Result<Self> {
         check_range(largest)?;
         let (pairs, count) = (pair_count(order), distances.len() / pair_count(order));
-        let mut columns = Buffer::<Column>::zeroed(count.div_ceil(BATCH) * pairs, WHAT)?;
+        let mut columns = memory::zeroed::<Column>(count.div_ceil(BATCH) * pairs, WHAT)?;
         for (tuple, vector) in distances.chunks(pairs).enumerate() {
             for (column, distance) in columns[tuple / BATCH * pairs..].iter_mut().zip(vector) {
                 column[tuple % BATCH] = (distance * scale) as f32;
             }
         }
-        Ok(Self { count, order, source: Source::Stored(columns) })
+        Ok(Self { count, order, source: Source::Stored(columns.into()) })
     }
 
     /// The number of tuples. The last batch is padded.

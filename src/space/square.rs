@@ -23,7 +23,7 @@ impl Square {
 
     /// Checks and copies a `len` × `len` matrix. The upper triangle is the one kept.
     pub fn checked(matrix: &[f64], len: usize, context: &Context) -> Result<Self> {
-        let mut cells = Buffer::zeroed(matrix.len(), "a distance table")?;
+        let mut cells = Buffer::new(matrix.len(), "a distance table")?;
         let bands = cells.chunks_mut(BAND * len).enumerate();
         let symmetry = OnceLock::new();
         // Failures are gathered, not raised, so that the same entry is always the one named.
