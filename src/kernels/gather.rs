@@ -3,7 +3,7 @@
 use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
 
-use super::BATCH;
+use super::{BATCH, Column};
 
 /// Writes ⌊`count` · u / 2⁶⁴⌋ for each number u. `count` is below 2³².
 #[inline]
@@ -37,18 +37,21 @@ pub struct Fan<'a> {
     pub sources: &'a [u32; BATCH],
     /// The points at each other position.
     pub targets: &'a [[u32; BATCH]],
+    /// What the distances are multiplied by.
+    pub scale: f64,
 }
 
-/// Looks up a column of distances for each of the targets, in a symmetric `len` × `len` table.
+/// Looks up a column of distances for each of the targets, in a symmetric `len` × `len` table, and
+/// [`round`]s them.
 pub fn look_up<T: Copy + Default>(
     level: Level,
     cells: &[T],
     len: u32,
-    fan: Fan,
     decode: impl Fn(T) -> f64,
-    out: &mut [[f64; BATCH]],
-) {
-    dispatch!(level, simd => look_up_all(simd, cells, len, fan, decode, out));
+    fan: Fan,
+    out: &mut [Column],
+) -> f64 {
+    dispatch!(level, simd => look_up_all(simd, cells, len, decode, fan, out))
 }
 
 #[simd]
@@ -56,13 +59,13 @@ fn look_up_all<S: Simd, T: Copy + Default>(
     _: S,
     cells: &[T],
     len: u32,
-    fan: Fan,
     decode: impl Fn(T) -> f64,
-    out: &mut [[f64; BATCH]],
-) {
+    fan: Fan,
+    out: &mut [Column],
+) -> f64 {
     // The loads have a short loop of their own, so that many cache misses are in flight at once,
     // and the arithmetic before and after them is vectorised.
-    let (mut places, mut found) = ([0; BATCH], [T::default(); BATCH]);
+    let (mut places, mut found, mut largest) = ([0; BATCH], [T::default(); BATCH], 0);
     for (targets, column) in fan.targets.iter().zip(out) {
         for ((place, &a), &b) in places.iter_mut().zip(fan.sources).zip(targets) {
             // Reading one triangle alone halves the memory that has to stay in cache.
@@ -71,24 +74,30 @@ fn look_up_all<S: Simd, T: Copy + Default>(
         for (cell, &place) in found.iter_mut().zip(&places) {
             *cell = cells[place];
         }
-        for (distance, &cell) in column.iter_mut().zip(&found) {
-            *distance = decode(cell);
-        }
+        largest =
+            largest.max(write_column(found.iter().map(|&cell| decode(cell)), fan.scale, column));
     }
+    f64::from_bits(largest as u64)
 }
 
 /// Writes each distance times `scale` as an `f32`, and returns the largest distance.
-pub fn round(level: Level, distances: &[f64], scale: f64, out: &mut [f32]) -> f64 {
+pub fn round(level: Level, distances: &[f64; BATCH], scale: f64, out: &mut Column) -> f64 {
     dispatch!(level, simd => round_all(simd, distances, scale, out))
 }
 
 #[simd]
-fn round_all<S: Simd>(_: S, distances: &[f64], scale: f64, out: &mut [f32]) -> f64 {
-    // The bits of distances order like the distances, and a maximum of integers is vectorised.
+fn round_all<S: Simd>(_: S, distances: &[f64; BATCH], scale: f64, out: &mut Column) -> f64 {
+    f64::from_bits(write_column(distances.iter().copied(), scale, out) as u64)
+}
+
+/// Returns the bits of the largest distance. Bits order like distances do, and unlike a maximum of
+/// floats, one of integers is vectorised.
+#[inline(always)]
+fn write_column(distances: impl Iterator<Item = f64>, scale: f64, out: &mut Column) -> i64 {
     let mut largest = 0;
     for (slot, distance) in out.iter_mut().zip(distances) {
         *slot = (distance * scale) as f32;
         largest = largest.max(distance.to_bits() as i64);
     }
-    f64::from_bits(largest as u64)
+    largest
 }

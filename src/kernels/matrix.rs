@@ -26,35 +26,40 @@ pub struct RowSummary {
     pub squares: f64,
 }
 
-/// Summarises a row. If it holds a NaN or a minus sign, only `is_plain` has a meaning.
-pub fn summarize(level: Level, row: &[f64]) -> RowSummary {
-    dispatch!(level, simd => summarize_all(simd, row))
+/// Summarises a row, and writes any `copy` of it on the way. If the row holds a NaN or a minus sign,
+/// only `is_plain` has a meaning.
+pub fn summarize(level: Level, row: &[f64], copy: Option<&mut [f64]>) -> RowSummary {
+    dispatch!(level, simd => summarize_all(simd, row, copy))
 }
 
 #[simd]
-fn summarize_all<S: Simd>(simd: S, row: &[f64]) -> RowSummary {
+fn summarize_all<S: Simd>(simd: S, row: &[f64], copy: Option<&mut [f64]>) -> RowSummary {
+    let (body, rest) = row.as_chunks::<SIDE>();
+    let (copied_body, copied_rest) = copy.unwrap_or_default().as_chunks_mut::<SIDE>();
+    copied_rest.iter_mut().zip(rest).for_each(|(slot, &entry)| *slot = entry);
+    let last = array::from_fn(|lane| rest.get(lane).copied().unwrap_or(0.0));
+
     // The bits of floats without a sign order like the floats, and all others lie above ∞.
     // Subtracting 1 wraps 0 round to the top, which takes it out of the minimum.
-    let (mut low, mut high, mut zeros) = (f64::INFINITY.to_bits() - 1, 0, 0);
-    for bits in row.iter().map(|entry| entry.to_bits()) {
-        (low, high) = (low.min(bits.wrapping_sub(1)), high.max(bits));
-        zeros += usize::from(bits == 0);
+    let mut low = u64x8::splat(simd, f64::INFINITY.to_bits() - 1);
+    let [mut high, mut positives] = [u64x8::splat(simd, 0); 2];
+    let mut squares = f64x8::splat(simd, 0.0);
+    for index in 0..body.len() + 1 {
+        let entries = f64x8::load_array_ref(simd, body.get(index).unwrap_or(&last));
+        if let Some(slots) = copied_body.get_mut(index) {
+            entries.store_array(slots);
+        }
+        let bits: u64x8<S> = entries.bitcast();
+        (low, high) = (low.min(bits - 1), high.max(bits));
+        positives += bits.min(1);
+        squares += entries * entries;
     }
-    let (body, rest) = row.as_chunks::<{ 4 * SIDE }>();
-    let mut sums = [f64x8::splat(simd, 0.0); 4];
-    for run in body {
-        unrolled!(way in 4 => {
-            let entries = f64x8::from_slice(simd, &run[way * SIDE..][..SIDE]);
-            sums[way] = entries.mul_add(entries, sums[way]);
-        });
-    }
-    let squares = (sums[0] + sums[1] + sums[2] + sums[3]).reduce_sum();
     RowSummary {
-        is_plain: high < f64::INFINITY.to_bits(),
-        zeros,
-        least: f64::from_bits(low + 1),
-        greatest: f64::from_bits(high),
-        squares: rest.iter().fold(squares, |sum, entry| sum + entry * entry),
+        is_plain: high.reduce_max() < f64::INFINITY.to_bits(),
+        zeros: row.len() - positives.reduce_sum() as usize,
+        least: f64::from_bits(low.reduce_min() + 1),
+        greatest: f64::from_bits(high.reduce_max()),
+        squares: squares.reduce_sum(),
     }
 }
 

@@ -256,12 +256,13 @@ proptest! {
         let cells: Vec<_> = (0..len * len).map(|place| (place / len) * (place % len)).collect();
         let exact: Vec<_> = points[BATCH..].iter().zip(sources.iter().cycle()).map(|(a, b)| f64::from(a * b)).collect();
         for level in levels() {
-            let (mut found, mut rounded) = ([[0.0; BATCH]; 2], [0.0; 2 * BATCH]);
-            gather::look_up(level, &cells, len, gather::Fan { sources, targets }, f64::from, &mut found);
-            prop_assert_eq!(found.as_flattened(), &exact);
-            let largest = gather::round(level, &exact, 0.1, &mut rounded);
+            let (fan, mut found) = (gather::Fan { sources, targets, scale: 0.1 }, [[0.0; BATCH]; 2]);
+            let largest = gather::look_up(level, &cells, len, f64::from, fan, &mut found);
             prop_assert_eq!(largest, exact.iter().copied().fold(0.0, f64::max));
-            prop_assert!(rounded.into_iter().eq(exact.iter().map(|distance| (distance * 0.1) as f32)));
+            prop_assert!(found.as_flattened().iter().zip(&exact).all(|(&found, distance)| found == (distance * 0.1) as f32));
+            let mut rounded = [0.0; BATCH];
+            prop_assert!(gather::round(level, &exact.as_chunks().0[0], 0.1, &mut rounded) <= largest);
+            prop_assert_eq!(rounded, found[0]);
         }
     }
 
@@ -275,9 +276,13 @@ proptest! {
             greatest: row.iter().copied().fold(0.0, f64::max),
             squares: row.iter().map(|x| x * x).sum(),
         };
-        prop_assert!(levels().into_iter().all(|level| matrix::summarize(level, &row) == exact));
+        for level in levels() {
+            let mut copy = vec![9.0; len];
+            prop_assert_eq!(matrix::summarize(level, &row, Some(&mut copy)), exact);
+            prop_assert_eq!(&copy, &row);
+        }
         row[seed as usize % len] = flaw;
-        prop_assert!(levels().into_iter().all(|level| !matrix::summarize(level, &row).is_plain));
+        prop_assert!(levels().into_iter().all(|level| !matrix::summarize(level, &row, None).is_plain));
     }
 
     #[test]

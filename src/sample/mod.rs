@@ -23,10 +23,10 @@ pub(crate) use strata::{Drawn, Strata};
 pub use tuples::{Tuples, tuples};
 
 use crate::Result;
-use crate::kernels::gather::{Fan, round};
+use crate::kernels::gather::Fan;
 use crate::kernels::points::pair_count;
 use crate::kernels::project::Batches;
-use crate::kernels::{BATCH, Column, Level};
+use crate::kernels::{BATCH, Column};
 use crate::law::{greater, range};
 use crate::runtime::{Buffer, Context, memory};
 use crate::space::{Lookup, View, pair_cost};
@@ -59,19 +59,16 @@ struct Streamer<'a> {
 impl Streamer<'_> {
     /// Fills `out` with the batches from `first` on, and returns their largest entry.
     fn make(&self, first: usize, order: usize, out: &mut [Column]) -> f64 {
-        let (mut points, mut distances) = (vec![[0; BATCH]; order], vec![[0.0; BATCH]; order]);
-        let mut largest = 0.0;
+        let (mut points, mut largest) = (vec![[0; BATCH]; order], 0.0);
         for (batch, columns) in (first..).zip(out.chunks_mut(pair_count(order))) {
             for (position, column) in points.iter_mut().enumerate() {
                 self.draws.column(batch, position, column);
             }
             for position in 1..order {
-                let fan = Fan { sources: &points[position], targets: &points[..position] };
-                let found = &mut distances[..position];
-                self.lookup.answer_fan(fan, found);
-                let out = columns[pair_count(position)..].as_flattened_mut();
-                largest =
-                    greater(largest, round(Level::new(), found.as_flattened(), self.scale, out));
+                let (sources, targets) = (&points[position], &points[..position]);
+                let fan = Fan { sources, targets, scale: self.scale };
+                let out = &mut columns[pair_count(position)..];
+                largest = greater(largest, self.lookup.answer_fan(fan, out));
             }
         }
         largest * self.scale

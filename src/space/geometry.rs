@@ -6,9 +6,9 @@ use super::diameter::{Bounds, Effort};
 use super::{Measure, Table};
 use crate::Result;
 use crate::graph::{Graph, RowVisitor, select_columns};
-use crate::kernels::BATCH;
-use crate::kernels::gather::Fan;
+use crate::kernels::gather::{Fan, round};
 use crate::kernels::points::Query;
+use crate::kernels::{BATCH, Column, Level};
 use crate::random::Key;
 use crate::runtime::{Context, lock, memory};
 
@@ -129,11 +129,14 @@ pub trait Lookup: Geometry {
     /// Writes the distances that `query` asks for.
     fn answer(&self, query: Query, out: &mut [f64]);
 
-    /// Writes a column of distances for each of the fan's targets.
-    fn answer_fan(&self, fan: Fan, out: &mut [[f64; BATCH]]) {
+    /// Writes a scaled column for each of the fan's targets. Returns the largest unscaled distance.
+    fn answer_fan(&self, fan: Fan, out: &mut [Column]) -> f64 {
+        let (mut distances, mut largest) = ([0.0; BATCH], 0.0);
         for (targets, column) in fan.targets.iter().zip(out) {
-            self.answer(Query::Pairs(fan.sources, targets), column);
+            self.answer(Query::Pairs(fan.sources, targets), &mut distances);
+            largest = round(Level::new(), &distances, fan.scale, column).max(largest);
         }
+        largest
     }
 
     /// Whether every distance is stored, so that reading them all costs no more than making it did.

@@ -40,7 +40,7 @@ impl Square {
 }
 
 fn summaries(cells: &[f64], len: usize) -> Vec<RowSummary> {
-    cells.chunks(len).map(|row| summarize(Level::new(), row)).collect()
+    cells.chunks(len).map(|row| summarize(Level::new(), row, None)).collect()
 }
 
 /// Copies the rows of `matrix` from `top` on. Returns their summaries, unless they need mending.
@@ -48,8 +48,7 @@ fn copy_band(matrix: &[f64], len: usize, top: usize, band: &mut [f64]) -> Option
     let (level, rows) = (Level::new(), top..top + band.len() / len);
     let (mut summaries, mut is_flawless) = (Vec::with_capacity(rows.len()), true);
     for (row, cells) in rows.clone().zip(band.chunks_exact_mut(len)) {
-        cells.copy_from_slice(&matrix[row * len..][..len]);
-        let summary = summarize(level, cells);
+        let summary = summarize(level, &matrix[row * len..][..len], Some(cells));
         is_flawless &= summary.is_plain && cells[row] == 0.0;
         summaries.push(summary);
     }

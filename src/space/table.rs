@@ -11,7 +11,7 @@ use crate::error::{ensure, ensure_magnitude, ensure_non_negative};
 use crate::graph::{RowVisitor, UNREACHED};
 use crate::kernels::gather::{Fan, look_up};
 use crate::kernels::points::Query;
-use crate::kernels::{BATCH, Level};
+use crate::kernels::{Column, Level};
 use crate::law::{greater, lesser};
 use crate::random::Key;
 use crate::runtime::{Buffer, Context, memory};
@@ -298,9 +298,9 @@ impl Lookup for Table {
         with_cells!(self, cells => self.answer_from(cells, query, out));
     }
 
-    fn answer_fan(&self, fan: Fan, out: &mut [[f64; BATCH]]) {
+    fn answer_fan(&self, fan: Fan, out: &mut [Column]) -> f64 {
         let (level, len) = (Level::new(), self.len as u32);
-        with_cells!(self, cells => look_up(level, cells, len, fan, self.decoder(), out));
+        with_cells!(self, cells => look_up(level, cells, len, self.decoder(), fan, out))
     }
 
     fn is_stored(&self) -> bool {

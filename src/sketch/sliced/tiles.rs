@@ -17,9 +17,6 @@ use crate::sample::{Sample, batches_per_job, check_range};
 /// The bytes of values that one pass over streamed samples may fill.
 const PASS_BUDGET: usize = 128 << 20;
 
-/// The size of a common L2 cache.
-const CACHED_BYTES: usize = 1 << 20;
-
 /// One tile of directions, to be applied to a sample of each of `SIDES` spaces.
 pub struct Job<'a, T, const SIDES: usize> {
     pub samples: [&'a Sample<'a>; SIDES],
@@ -35,13 +32,6 @@ impl<T, const SIDES: usize> Job<'_, T, SIDES> {
     /// The memory that its projected values take.
     fn bytes(&self) -> usize {
         SIDES * self.shape.size() * size_of::<f32>()
-    }
-
-    /// How many such jobs should share one reading of stored samples. Those that stay in cache are
-    /// free to read again. Others are shared until the tiles take half as much memory as they do.
-    fn tiles_per_reading(&self) -> usize {
-        let sample_bytes = self.samples[0].count() * pair_count(self.order) * size_of::<f32>();
-        if sample_bytes <= CACHED_BYTES { 1 } else { SIDES * sample_bytes / (2 * self.bytes()) }
     }
 }
 
@@ -63,14 +53,9 @@ pub fn run<'a, T: Send, const SIDES: usize>(
     let is_large = |job: &Job<T, SIDES>| context.workers() * job.bytes() > PASS_BUDGET;
     let is_shared = is_streamed || (context.workers() <= SIDES && jobs.iter().any(is_large));
     let work = if is_shared { 0.0 } else { jobs.iter().map(of_job).sum() };
-    let (fair_share, mut passes) =
-        (jobs.len() / context.workers(), Vec::<Vec<Job<T, SIDES>>>::new());
+    let mut passes = Vec::<Vec<Job<T, SIDES>>>::new();
     for job in jobs {
-        let room = if is_streamed {
-            PASS_BUDGET / job.bytes()
-        } else {
-            job.tiles_per_reading().min(fair_share)
-        };
+        let room = if is_streamed { PASS_BUDGET / job.bytes() } else { 1 };
         match passes.last_mut() {
             Some(pass) if pass.len() < room && pass[0].order == job.order => pass.push(job),
             _ => passes.push(vec![job]),
@@ -113,9 +98,8 @@ fn fill<'a>(
     tiles: impl Iterator<Item = &'a mut [f32]>,
     context: &Context,
 ) -> Result<()> {
-    // A span that is read only once need not stay in cache, so it can be longer.
-    let is_read_once = directions.len() == 1 && !sample.is_streamed();
-    let span = batches_per_job(order) * if is_read_once { 64 } else { 1 };
+    // A stored sample needs no scratch, so it is read in longer spans.
+    let span = batches_per_job(order) * if sample.is_streamed() { 1 } else { 64 };
     let batches = sample.count().div_ceil(BATCH);
     let mut tiles: Vec<_> =
         tiles.map(|tile| tile.chunks_mut(span * BATCH * shape.lists())).collect();
