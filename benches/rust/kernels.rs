@@ -9,8 +9,7 @@ use dmw::kernels::project::{Batches, project};
 use dmw::kernels::tile::Shape;
 use dmw::kernels::{Level, levels, narrow, norms, quantiles, sort, width};
 use dmw::random::Key;
-use dmw::runtime::memory::Scratch;
-use dmw::runtime::unwatched;
+use dmw::runtime::{Scratch, unwatched};
 use dmw::sample::{Sample, Sampling};
 use dmw::space::{Geometry, Points, Space, Table};
 

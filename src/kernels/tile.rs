@@ -4,6 +4,9 @@ use fearless_simd::{Level, prelude::*};
 
 use super::{BATCH, width};
 
+/// A tile has a multiple of this many rows, which is what one batch of tuples fills.
+pub(super) const MIN_ROWS: usize = BATCH;
+
 /// How the lists lie in a tile.
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
@@ -24,7 +27,7 @@ impl Shape {
     pub fn folded(level: Level, count: usize, blocks: usize) -> Option<Self> {
         let width = width(level);
         let fits =
-            count.is_power_of_two() && count >= BATCH * width && blocks.is_multiple_of(width);
+            count.is_power_of_two() && count >= MIN_ROWS * width && blocks.is_multiple_of(width);
         fits.then_some(Self { level, count, is_folded: true })
     }
 
@@ -35,7 +38,7 @@ impl Shape {
 
     /// The length of a tile. Whatever follows the lists' values is scratch.
     pub fn size(self) -> usize {
-        self.count.next_multiple_of(BATCH) * self.lists()
+        self.count.next_multiple_of(MIN_ROWS) * self.lists()
     }
 }
 

@@ -25,11 +25,12 @@ pub use tuples::tuples;
 pub use crate::space::Tuples;
 
 use crate::Result;
-use crate::kernels::points::{Query, pair_count, pairs};
+use crate::kernels::gather::Fan;
+use crate::kernels::points::pair_count;
 use crate::kernels::project::Batches;
 use crate::kernels::{BATCH, Column};
 use crate::law::{greater, range};
-use crate::runtime::{Context, memory};
+use crate::runtime::{Buffer, Context, memory};
 use crate::space::{Lookup, View, pair_cost};
 
 const WHAT: &str = "the sampled distances";
@@ -47,7 +48,7 @@ pub struct Sample<'a> {
 }
 
 enum Source<'a> {
-    Stored(Vec<Column>),
+    Stored(Buffer<Column>),
     Streamed(Streamer<'a>),
 }
 
@@ -60,23 +61,19 @@ struct Streamer<'a> {
 impl Streamer<'_> {
     /// Fills `out` with the batches from `first` on, and returns their largest entry.
     fn make(&self, first: usize, order: usize, out: &mut [Column]) -> f64 {
-        let (mut points, mut distances) = (vec![[0; BATCH]; order], [0.0; BATCH]);
-        let mut largest = [0.0; BATCH];
+        let (mut points, mut largest) = (vec![[0; BATCH]; order], 0.0);
         for (batch, columns) in (first..).zip(out.chunks_mut(pair_count(order))) {
             for (position, column) in points.iter_mut().enumerate() {
-                *column = self.draws.column(batch, position);
+                self.draws.column(batch, position, column);
             }
-            for ((i, j), column) in pairs(order).zip(columns) {
-                self.lookup.answer(Query::Pairs(&points[j], &points[i]), &mut distances);
-                for ((slot, largest), distance) in
-                    column.iter_mut().zip(&mut largest).zip(distances)
-                {
-                    (*slot, *largest) =
-                        ((distance * self.scale) as f32, greater(*largest, distance));
-                }
+            for position in 1..order {
+                let (sources, targets) = (&points[position], &points[..position]);
+                let fan = Fan { sources, targets, scale: self.scale };
+                let out = &mut columns[pair_count(position)..];
+                largest = greater(largest, self.lookup.answer_fan(fan, out));
             }
         }
-        range(&largest).1 * self.scale
+        largest * self.scale
     }
 }
 
@@ -104,7 +101,7 @@ impl<'a> Sample<'a> {
         if count * pairs > STORE_LIMIT {
             return Ok(Self { count, order, source: Source::Streamed(stream) });
         }
-        let mut columns = memory::zeroed(count.div_ceil(BATCH) * pairs, WHAT)?;
+        let mut columns = Buffer::new(count.div_ceil(BATCH) * pairs, WHAT)?;
         let (work, step) =
             ((count * pairs) as f64 * (1.0 + pair_cost(lookup)), batches_per_job(order));
         let jobs = columns.chunks_mut(step * pairs).enumerate();
@@ -124,7 +121,7 @@ impl<'a> Sample<'a> {
                 column[tuple % BATCH] = (distance * scale) as f32;
             }
         }
-        Ok(Self { count, order, source: Source::Stored(columns) })
+        Ok(Self { count, order, source: Source::Stored(columns.into()) })
     }
 
     /// The number of tuples. The last batch is padded.

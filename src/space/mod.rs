@@ -10,6 +10,7 @@ mod oracle;
 pub(crate) mod ordering;
 mod points;
 mod recording;
+mod square;
 mod symmetry;
 mod table;
 mod tail;
