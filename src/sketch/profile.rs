@@ -10,10 +10,11 @@ use std::sync::Mutex;
 use super::{Layout, Method, Written};
 use crate::Result;
 use crate::error::ensure;
-use crate::kernels::Level;
 use crate::kernels::histogram::{Histogram, WholeMasses, interleaved};
+use crate::kernels::tile::Shape;
+use crate::kernels::{Level, quantiles};
 use crate::law::{Summarizer, range};
-use crate::runtime::{Context, lock, memory};
+use crate::runtime::{Context, Scratch, lock, memory};
 use crate::sample::{BlindSpot, Drawn, Normalize, Scale, Strata, Unseen, check_range};
 use crate::space::{Measure, Space, View, pair_cost};
 
@@ -25,6 +26,9 @@ const LIMIT: f64 = 4e10;
 /// The most columns read for each sampled row. They add about 1% to the error of the rows, and up to
 /// 0.03% of a distance in a space where all rows are alike.
 const COLUMNS_PER_ROW: usize = 64;
+
+/// The most points whose rows are sorted side by side. A longer row nearly fills a tile by itself.
+const SMALL: usize = 512;
 
 /// The method's parameters. The Python class of this name checks and documents them.
 #[derive(Clone, Debug)]
@@ -52,7 +56,7 @@ struct Block {
 
 /// What one thread summarises rows with.
 #[derive(Default)]
-struct Scratch {
+struct Worker {
     histogram: Histogram,
     summarizer: Summarizer,
     means: Vec<f64>,
@@ -69,12 +73,12 @@ impl Block {
     fn entries(&self, view: &View, blocks: usize, context: &Context) -> Result<Vec<f64>> {
         let sources = &self.rows.points;
         let table = Mutex::new(memory::zeroed(blocks * sources.len(), WHAT)?);
-        let (spare, outcome) = (Mutex::new(Vec::<Scratch>::new()), Mutex::new(Ok(())));
+        let (spare, outcome) = (Mutex::new(Vec::<Worker>::new()), Mutex::new(Ok(())));
         let (level, masses) = (Level::new(), self.masses.as_deref());
         let whole = self.columns.as_ref().map(|points| WholeMasses::new(points.len(), masses));
         let summarize = |source, row: &[f64]| {
-            let mut scratch = lock(&spare).pop().unwrap_or_default();
-            let Scratch { histogram, summarizer, means } = &mut scratch;
+            let mut worker = lock(&spare).pop().unwrap_or_default();
+            let Worker { histogram, summarizer, means } = &mut worker;
             means.resize(blocks, 0.0);
             if !whole.as_ref().is_some_and(|whole| histogram.block_means(level, row, whole, means))
                 && let Err(error) = summarizer.distances(row, masses, means)
@@ -82,7 +86,7 @@ impl Block {
                 *lock(&outcome) = Err(error);
             }
             lock(&table)[source * blocks..][..blocks].copy_from_slice(means);
-            lock(&spare).push(scratch);
+            lock(&spare).push(worker);
         };
         match &self.columns {
             Some(targets) => view.geometry().block(sources, targets, context, &summarize)?,
@@ -101,6 +105,31 @@ impl Block {
         }
         Ok(entries)
     }
+}
+
+/// The Q × Q block means of a few points of equal mass, unscaled. Their rows are sorted side by side.
+fn small_profile(view: &View, blocks: usize, context: &Context) -> Result<Vec<f64>> {
+    let (matrix, len) = (view.geometry().matrix(context)?, view.geometry().point_count());
+    let unit = range(&matrix).1.max(f64::MIN_POSITIVE).log2().floor().exp2();
+    let matrix: Vec<_> = matrix.iter().map(|distance| (distance / unit) as f32).collect();
+    let (shape, mut scratch) = (Shape::side_by_side(Level::new(), len), Scratch::default());
+    let tile = scratch.take(shape.size(), WHAT)?;
+    // From a table of `len` rows, the block means of each column, in a row of their own.
+    let mut summarize = |table: &[f32]| -> Result<Vec<f32>> {
+        let (columns, lanes) = (table.len() / len, shape.lists());
+        let mut means = memory::zeroed(columns * blocks, WHAT)?;
+        for (first, out) in (0..).step_by(lanes).zip(means.chunks_mut(lanes * blocks)) {
+            let used = out.len() / blocks;
+            for (slots, row) in tile.chunks_exact_mut(lanes).zip(table.chunks_exact(columns)) {
+                slots[..used].copy_from_slice(&row[first..][..used]);
+            }
+            quantiles::block_means(shape, tile, blocks, 1.0, out, &|| Ok(()))?;
+        }
+        Ok(means)
+    };
+    // The matrix is symmetric, so its columns are its rows.
+    let table = summarize(&matrix)?;
+    Ok(summarize(&table)?.into_iter().map(|entry| f64::from(entry) * unit).collect())
 }
 
 /// The Q × Q block means of a whole space, unscaled and in double precision.
@@ -177,8 +206,14 @@ impl Method for Profile {
     }
 
     fn write(&self, view: &View, out: &mut [f32], context: &Context) -> Result<Written> {
-        let block = self.block(view, &context.part(0.05))?;
-        let entries = block.entries(view, self.n_quantiles, &context.part(0.9))?;
+        let measure = view.measure();
+        let is_small = measure.uneven().is_none() && measure.support_len() <= SMALL;
+        let entries = if is_small && self.reads_every_row(measure) {
+            small_profile(view, self.n_quantiles, &context.part(0.9))?
+        } else {
+            let block = self.block(view, &context.part(0.05))?;
+            block.entries(view, self.n_quantiles, &context.part(0.9))?
+        };
         let Scale { factor: scale, is_invariant, .. } = self.normalize.estimate(view, context)?;
         // Entries are also tiny when one point has nearly all the mass, which is no fault.
         let largest = range(&entries).1 * scale;
