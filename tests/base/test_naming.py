@@ -63,3 +63,10 @@ def test_columns_of_one_shuffled_frame_stay_together():
     frame = pd.DataFrame({"x": [0, 1, 3], "mass": [1, 1, 2]}).iloc[::-1]
     for points in frame[["x"]], frame["x"].to_numpy():
         assert_allclose(Space.from_points(points, measure=frame["mass"]).measure, [0.5, 0.25, 0.25])
+
+
+def test_a_series_of_spaces_has_names_and_numbers_match_their_text():
+    graphs = {str(100 + i): nx.path_graph(5 + i % 2 * 20 + i // 2) for i in range(16)}
+    groups = pd.Series({100 + i: i % 2 for i in range(16)}).sample(frac=1, random_state=0)
+    expected = dmw.k_sample_test(graphs, [0, 1] * 8).pvalue
+    assert dmw.k_sample_test(pd.Series(graphs, dtype=object), groups).pvalue == expected < 0.001

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import networkx as nx
+import numpy as np
 import pytest
 
 import dmw
@@ -61,6 +62,45 @@ def test_a_library_is_updated_in_place(run, reads):
     assert_same_bits(dmw.load("lib.dmw"), dmw.sketch(sorted(Path("small").iterdir())))
     run(f"sketch lib.dmw {Path('small').resolve().as_posix()} -o lib.dmw")
     assert len(dmw.load("lib.dmw")) == 6
+
+
+def test_a_library_is_updated_from_any_folder(run, reads, monkeypatch):
+    run(f"sketch small {Path('small').resolve().as_posix()} -o lib.dmw")
+    Path("small/1.swc").write_text(Path("large/1.swc").read_text())
+    monkeypatch.chdir("large")
+    reads.clear()
+    run("sketch ../lib.dmw ../small -o ../lib.dmw")
+    assert [Path(path).stem for path in reads] == ["1"]
+    assert_same_bits(dmw.load("../lib.dmw"), dmw.sketch(sorted(Path("../small").iterdir())))
+
+
+def test_another_file_of_the_same_name_replaces_nothing(run, monkeypatch):
+    run("sketch small -o lib.dmw")
+    neuron_files(Path("large/small"), 2, step=4)
+    monkeypatch.chdir("large")
+    assert "from the folder above" in run("sketch ../lib.dmw small -o ../lib.dmw", 1).err
+    monkeypatch.chdir("..")
+    run("sketch lib.dmw large/small -o lib.dmw")
+    assert len(dmw.load("lib.dmw")) == 7
+
+
+def test_a_file_that_has_gone_bad_loses_its_old_sketch(run):
+    run("sketch small -o lib.dmw")
+    Path("small/1.swc").write_text("nothing")
+    run("sketch lib.dmw small -o lib.dmw --skip-failing")
+    assert (len(dmw.load("lib.dmw")), len(dmw.load("lib.dmw").skipped)) == (4, 1)
+
+
+def test_a_learnt_scale_skips_bad_files_and_respects_saved_sketches(run):
+    graph = nx.path_graph(3)
+    nx.set_node_attributes(graph, {0: 0, 1: 5, 2: 9}, "charge")
+    nx.write_gml(graph, "a.gml")
+    Path("b.gml").write_text("graph [")
+    flags = "--method fused --attributes charge --attribute-scale"
+    run(f"sketch a.gml b.gml -o used.dmw {flags} auto --skip-failing")
+    assert dmw.load("used.dmw").method.attribute_scale == pytest.approx([np.std([0, 5, 9])])
+    run(f"sketch a.gml -o bare.dmw {flags} none")
+    assert "without attributes" in run(f"nearest a.gml --in bare.dmw {flags} auto", 1).err
 
 
 def test_a_library_from_python_is_updated_too(run):

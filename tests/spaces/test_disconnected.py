@@ -114,3 +114,9 @@ def test_points_without_mass_carry_paths_but_have_no_extent(size):
     assert Space.from_oracle(size, lambda i, j: abs(i - j), measure=masses).diameter == 4
     edges, masses = [[0, 1], [2, 3], [3, 4]], [1, 1, 1, 0, 0]
     assert list(Space.from_edges(edges, measure=masses, disconnected="largest").nodes) == [0, 1]
+
+
+def test_the_rule_among_the_read_options_applies_to_bare_graphs():
+    graph = nx.disjoint_union(nx.path_graph(9), nx.path_graph(2))
+    cut = dmw.sketch([graph], read_options={"disconnected": "largest"})
+    assert dmw.cdist(cut, [nx.path_graph(9)]) == 0

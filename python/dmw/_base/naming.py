@@ -12,6 +12,12 @@ def index_of(values: object) -> Any:
     return getattr(values, "index", None) if hasattr(values, "iloc") else None
 
 
+def is_named_series(values: Any) -> bool:
+    """Whether it is a pandas Series whose index does more than count its rows."""
+    index = index_of(values)
+    return index is not None and values.ndim == 1 and list(index) != list(range(len(index)))
+
+
 def by_name(argument: str, values: Any, names: Iterable[Hashable] | None, thing: str) -> Any:
     """``values`` in the order of ``names``. Plain sequences are taken to be in that order already.
 
@@ -28,6 +34,11 @@ def by_name(argument: str, values: Any, names: Iterable[Hashable] | None, thing:
     keys, names = list(map(_plain, values if index is None else index)), list(map(_plain, names))
     if index is not None and keys == names:
         return values.to_numpy()
+    if set(keys).isdisjoint(names) and set(map(str, names)) <= set(map(str, keys)):
+        keys, names = (
+            list(map(str, keys)),
+            list(map(str, names)),
+        )  # A table's 101 is a file's "101".
     positions = {key: position for position, key in enumerate(keys)}
     missing = [name for name in names if name not in positions]
     if not missing and len(positions) == len(keys):

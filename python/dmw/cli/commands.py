@@ -76,7 +76,9 @@ def sketch(options: Namespace) -> None:
         skipped = {str(name): reason for name, reason in found.skipped.items()}
         output.write_json({"output": options.output, "count": len(found), "skipped": skipped})
     else:
-        print(output.printable(f"{len(found):,} sketches saved to {out}"))
+        # A device or a pipe may be stdout itself.
+        say = print if out.is_file() else output.note
+        say(output.printable(f"{len(found):,} sketches saved to {out}"))
 
 
 def _keep_finished(

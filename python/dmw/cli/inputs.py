@@ -7,21 +7,21 @@ from argparse import Namespace
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from hashlib import blake2b
 from pathlib import Path
 
 import numpy as np
 
 from dmw._base.run import Run
-from dmw.cli import files, flags, output
+from dmw.cli import files, flags, library, output
 from dmw.methods import Method
 from dmw.sketches import storage
 from dmw.sketches.arguments import Prepared
 from dmw.sketches.collection import Collection
 from dmw.sketches.provenance import Provenance
 from dmw.sketches.sketches import Sketches, common_method, load
-from dmw.sketches.sketching import Sketcher
+from dmw.sketches.sketching import SKIPPABLE, Sketcher
 from dmw.spaces import Space
+from dmw.spaces.features import FeatureKind
 
 # The spaces of a data set that are sketched at a time, and so the most that Ctrl-C can lose.
 _CHUNK = 1024
@@ -76,16 +76,12 @@ class Inputs:
 
     def sketch_files(self, group: Group) -> Iterator[Sketches]:
         """The sketches of a group's files as they are finished, but for those already saved."""
-        saved = {
-            _identity(name): stamp
-            for part in group.saved.values()
-            for name, stamp in zip(part._keys, part._rows.stamps.tolist(), strict=True)
-        }
-        stamps = {name: _stamp(item) for name, item in group.items.items()}
+        stamps = {name: library.stamp(item) for name, item in group.items.items()}
+        saved = {stamp for part in group.saved.values() for stamp in part._rows.stamps.tolist()}
         items = {
             name: item
             for name, item in group.items.items()
-            if not stamps[name] or stamps[name] != saved.get(_identity(name))
+            if not stamps[name] or stamps[name] not in saved
         }
         sketcher, collection, whole = self._sketcher(), _collection(items), self._provenance
         with Run(self._options.workers, self._options.progress) as run:
@@ -106,15 +102,20 @@ class Inputs:
             for reason in new._skipped.values():
                 output.note(f"skipped {flags.as_flags(reason)}")
             self._provenance.require_like(new._provenance)
-            replaced = set(map(_identity, new._keys))
-            found = [_without(part, replaced) for part in found] + [new]
+            failed = [name for name in new._skipped if Path(str(name)).exists()]
+            replaced = set(map(library.identity, [*new._keys, *failed]))
+            found = [library.without(part, replaced) for part in found] + [new]
         whole = Sketches._joined(self.method._sketching(), found)
         if not len(whole):
             raise ValueError("no input is left to compare")
         if not (group.saved and group.items):
             return whole
-        places = {_identity(name): place for place, name in reversed(list(enumerate(group.order)))}
-        order = sorted(range(len(whole)), key=lambda row: places[_identity(whole._keys[row])])
+        places = {
+            library.identity(name): place for place, name in reversed(list(enumerate(group.order)))
+        }
+        order = sorted(
+            range(len(whole)), key=lambda row: places[library.identity(whole._keys[row])]
+        )
         return whole[order]._with(skipped=whole._skipped)
 
     def _sketcher(self) -> Sketcher:
@@ -139,33 +140,47 @@ class Inputs:
                 raise ValueError(f"{target} is also an input; write to another file")
 
     def _group(self, paths: Sequence[Path]) -> Group:
-        group = Group()
-        for path in dict.fromkeys(paths):
+        group, found = Group(), {}
+        for path in library.distinct(paths):
+            if path not in self._saved:
+                members = files.members(path, self._reading)
+                found[path] = {str(path): path} if members is None else dict(members)
+                group.items |= found[path]
+        for path in library.distinct(paths):
             if path in self._saved:
-                group.saved[str(path)] = self._saved[path]
-                group.order += self._saved[path]._keys
-                continue
-            members = files.members(path, self._reading)
-            items: dict[str, Path | Space] = {str(path): path} if members is None else dict(members)
-            group.items |= items
-            group.order += items
+                group.saved[str(path)] = library.renamed_like(self._saved[path], group.items)
+            group.order += found[path] if path in found else group.saved[str(path)]._keys
         return group
 
     def _method(self) -> Method:
         saved = [sketches.method for sketches in self._saved.values()]
         method, wants_fit = flags.method_of(self._options, common_method(saved))
         if wants_fit and saved:
+            if any(getattr(saved[0], name, None) == () for name in method._unfitted):
+                raise ValueError(
+                    f"{next(iter(self._saved))} was sketched without attributes; leave out "
+                    "--attribute-scale, or sketch its files again"
+                )
             method = method._fitted_like(saved[0])
         elif wants_fit:
-            spaces = self.spaces(
-                Group(
-                    items={
-                        name: item for group in self.groups for name, item in group.items.items()
-                    }
-                )
-            )
+            spaces = self._usual_spaces() if self._options.skip_failing else self._all_spaces()
             method = method._fitted(spaces.items, spaces.titles)
         return common_method([method, *saved])
+
+    def _all_items(self) -> dict[str, Path | Space]:
+        return {name: item for group in self.groups for name, item in group.items.items()}
+
+    def _all_spaces(self) -> Collection:
+        return self.spaces(Group(items=self._all_items()))
+
+    def _usual_spaces(self) -> Collection:
+        """The spaces that can be read and that have the commonest features."""
+        by_kind: dict[FeatureKind, dict[str, Path | Space]] = {}
+        for name, item in self._all_items().items():
+            with suppress(*SKIPPABLE):
+                (space,) = self.spaces(Group(items={name: item})).items
+                by_kind.setdefault(FeatureKind.of(space), {})[name] = space
+        return _collection(max(by_kind.values(), key=len, default={}))
 
 
 def _collection(items: dict[str, Path | Space]) -> Collection:
@@ -176,29 +191,6 @@ def _named(path: Path, saved: Sketches) -> Sketches:
     names = saved.names or [f"{path}:{number}" for number in range(1, len(saved) + 1)]
     provenance = saved._provenance.titled(str(path))
     return saved._with(keys=tuple(names), is_named=True, provenance=provenance)
-
-
-def _without(sketches: Sketches, identities: set[Hashable]) -> Sketches:
-    kept = [_identity(name) not in identities for name in sketches._keys]
-    skipped = {
-        name: why for name, why in sketches._skipped.items() if _identity(name) not in identities
-    }
-    return (sketches if all(kept) else sketches[kept])._with(skipped=skipped)
-
-
-def _identity(name: Hashable) -> Hashable:
-    """What is the same for every way to spell a file's name."""
-    return os.path.abspath(name) if isinstance(name, str | Path) else name  # noqa: PTH100 (no disk access)
-
-
-def _stamp(item: Path | Space) -> int:
-    """A number that changes whenever a file does; 0 for anything else, such as a pipe."""
-    with suppress(OSError):
-        if isinstance(item, Path) and item.is_file():
-            status = item.stat()
-            facts = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-            return int.from_bytes(blake2b(facts.encode(), digest_size=8).digest())
-    return 0
 
 
 def _is_saved(path: Path) -> bool:

@@ -6,8 +6,9 @@ import os
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
 from itertools import chain, compress, islice
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
+from dmw._base.naming import is_named_series
 from dmw.readers import read
 from dmw.sketches.provenance import Provenance
 from dmw.spaces import Disconnected, Space, SpaceLike, as_space
@@ -38,8 +39,10 @@ class Collection:
             return given
         if isinstance(given, Space) or is_graph(given):
             return cls([given], [0], [argument], [False])
-        if isinstance(given, Mapping):
-            return cls._of_entries(given.items(), argument, has_keys=True)
+        if isinstance(given, Mapping) or is_named_series(given):
+            return cls._of_entries(
+                cast("Mapping[Any, Item]", given).items(), argument, has_keys=True
+            )
         return cls._of_entries(enumerate(_iterable(given, argument)), argument)
 
     @classmethod

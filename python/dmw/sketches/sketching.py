@@ -39,7 +39,7 @@ _TASKS, _TASK_ITEMS, _GENERATOR_TASK_ITEMS = 256, 32, 4
 _PATH_WINDOW, _SPACE_WINDOW = 1024, 64
 
 # The faults that belong to one item.
-_SKIPPABLE = (ValueError, TypeError, OSError, MemoryError)
+SKIPPABLE = (ValueError, TypeError, OSError, MemoryError)
 
 
 def sketch(
@@ -60,10 +60,11 @@ def sketch(
     Parameters
     ----------
     spaces
-        Spaces, graphs or the paths of files: in a list, a dict or a generator. Of paths and
-        generators only a few spaces are held at a time. Keys and paths become the ``names``.
+        Spaces, graphs or the paths of files: in a list, a dict, a Series or a generator.
+        Of paths and generators only a few spaces are held at a time. Keys and paths become the
+        ``names``.
     read_options
-        The options of :func:`read`, for paths.
+        The options of :func:`read`, for paths. Its ``disconnected`` also applies to bare graphs.
     on_error
         ``"skip"`` leaves out an item that cannot be read or sketched, warns, and lists it in
         ``skipped``. Items without a name are then named by their position. Under ``Fused`` it also
@@ -91,7 +92,11 @@ def sketch(
     skips = checks.choice("on_error", on_error, "raise", "skip") == "skip"
     if isinstance(spaces, Sketches):
         raise TypeError("spaces is a Sketches; it must be a list or dict of spaces")
-    sketcher = Sketcher(as_method(method)._sketching(), dict(read_options or {}), skips=skips)
+    options = dict(read_options or {})
+    rule = options.get("disconnected")
+    sketcher = Sketcher(
+        as_method(method)._sketching(), options, "apart" if rule is None else rule, skips
+    )
     with Run(workers, progress) as run:
         sketches = sketcher.all(spaces, "spaces", run, executor)
     if skipped := sketches._skipped:
@@ -191,7 +196,7 @@ class Sketcher:
         """The sketches of items that fit in memory together: one part, unless some are skipped."""
         try:
             return [self.built(items.built(self.read_options, self.rule), run)]
-        except _SKIPPABLE as error:
+        except SKIPPABLE as error:
             if not self.skips:
                 raise
             if len(items) == 1:

@@ -23,6 +23,11 @@ class FeatureKind(NamedTuple):
     is_labelled: bool
     n_attributes: int
 
+    @classmethod
+    def of(cls, space: Space) -> FeatureKind:
+        attributes = space.attributes
+        return cls(space.labels is not None, 0 if attributes is None else attributes.shape[1])
+
     def __str__(self) -> str:
         attributes = f"{self.n_attributes or 'no'} attribute{'' if self.n_attributes == 1 else 's'}"
         return f"{'labels' if self.is_labelled else 'no labels'} and {attributes}"
@@ -67,10 +72,7 @@ def require_alike(kinds: Sequence[FeatureKind], titles: Sequence[str]) -> None:
 
 def common_kind(spaces: Sequence[Space], titles: Sequence[str]) -> FeatureKind:
     """The features of at least one space, which all must share."""
-    kinds = [
-        FeatureKind(s.labels is not None, 0 if s.attributes is None else s.attributes.shape[1])
-        for s in spaces
-    ]
+    kinds = [FeatureKind.of(s) for s in spaces]
     require_alike(kinds, titles)
     return kinds[0]
 

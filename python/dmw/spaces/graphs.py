@@ -108,7 +108,6 @@ def _lengths(parts: GraphParts, weight: Weight) -> Floats | None:
     if weight is None or len(parts.edges) == 0:
         return None
     if weight == "auto":
-        for_strengths = "use Space.from_similarities if they are strengths"
         for name in sorted(
             name for name in map(str, parts.edge_attributes()) if name.lower() in _WEIGHT_NAMES
         ):
@@ -118,6 +117,9 @@ def _lengths(parts: GraphParts, weight: Weight) -> Floats | None:
                     True if name == "weight" else name,
                 )
                 counted = np.asarray(values)[~parts.are_loops()]
+                for_strengths = "use Space.from_similarities if they are strengths"
+                if name != "weight":
+                    for_strengths = f"copy them to 'weight' and {for_strengths}"
                 require_equal(counted, what, as_lengths, for_strengths)
         return None
     name = "weight" if weight is True else weight

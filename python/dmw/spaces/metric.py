@@ -96,7 +96,7 @@ def checked_rule(disconnected: Disconnected) -> Disconnected:
             return disconnected
     else:
         is_number = isinstance(disconnected, Real) and not isinstance(disconnected, bool)
-        if is_number and 1e-100 <= disconnected <= 1e100:  # The range that the core supports.
+        if is_number and 1e-100 <= float(disconnected) <= 1e100:  # The core's range.
             return float(disconnected)
     raise ValueError(
         f"disconnected is {disconnected!r}; it must be 'apart', 'far', 'largest', 'raise', or a "
