@@ -30,7 +30,8 @@ def parameters(thing):
     tree = ast.parse(textwrap.dedent(inspect.getsource(thing))).body[0]
     if isinstance(tree, ast.ClassDef):
         fields = [node for node in tree.body if isinstance(node, ast.AnnAssign)]
-        return ", ".join(f"{node.target.id}={ast.unparse(node.value)}" for node in fields)
+        public = [node for node in fields if not node.target.id.startswith("_")]
+        return ", ".join(f"{node.target.id}={ast.unparse(node.value)}" for node in public)
     for argument in ast.walk(tree.args):
         if isinstance(argument, ast.arg):
             argument.annotation = None

@@ -19,7 +19,7 @@ const BUCKETS_PER_BLOCK: usize = 16;
 const TOLERANCE: f64 = 1.0 / 500.0;
 
 /// The values that are placed together, before they are added to their buckets.
-const RUN: usize = 64;
+const RUN: usize = 256;
 
 /// The masses of a row's columns, as whole numbers.
 pub struct WholeMasses(Vec<[i32; RUN]>);
@@ -102,8 +102,9 @@ fn fill<S: Simd>(
     last[..rest.len()].copy_from_slice(rest);
     let (density, mask) = (width.recip(), buckets.len() - 1);
     let (mut indices, mut terms) = ([0; RUN], [0_u64; RUN]);
-    for (values, masses) in runs.iter().chain([&last]).zip(masses) {
-        for at in (0..RUN).step_by(S::f32s::LEN) {
+    let lens = runs.iter().map(|_| RUN).chain([rest.len()]);
+    for ((values, masses), len) in runs.iter().chain([&last]).zip(masses).zip(lens) {
+        for at in (0..len).step_by(S::f32s::LEN) {
             let (low, high) = values[at..][..S::f32s::LEN].split_at(S::f64s::LEN);
             let (low, high) = (S::f64s::from_slice(simd, low), S::f64s::from_slice(simd, high));
             let position = (low * density).narrow(high * density) + 0.5;
@@ -117,7 +118,7 @@ fn fill<S: Simd>(
             moment.zip_low(mass).store_slice(first);
             moment.zip_high(mass).store_slice(second);
         }
-        for (&index, term) in indices.iter().zip(&terms) {
+        for (&index, term) in indices[..len].iter().zip(&terms) {
             buckets[index as usize & mask] += term;
         }
     }
