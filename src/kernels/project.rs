@@ -7,9 +7,6 @@ use super::network::unrolled;
 use super::tile::Shape;
 use super::{BATCH, Column, MAX_WIDTH};
 
-/// The tuples projected together. Their independent sums hide the latency of a fused multiply-add.
-const BLOCK: usize = 8;
-
 /// The distance vectors of some batches of tuples.
 #[derive(Clone, Copy)]
 pub struct Batches<'a> {
@@ -34,17 +31,20 @@ pub fn project(shape: Shape, batches: Batches, directions: &[f32], rows: &mut [f
 #[simd]
 fn project_all<S: Simd>(simd: S, batches: Batches, directions: &[f32], tile: &mut [f32]) {
     let width = S::f32s::LEN;
+    // The independent sums of several tuples hide the latency of a fused multiply-add. They take
+    // half of the registers, of which AVX-512 has 32 and most others 16.
+    let tuples = width.max(8);
     let batches = batches.columns.chunks_exact(batches.stride);
     for (rows, columns) in tile.chunks_exact_mut(BATCH * width).zip(batches) {
-        for (block, rows) in (0..BATCH / BLOCK).zip(rows.chunks_exact_mut(BLOCK * width)) {
-            let mut sums = [S::f32s::splat(simd, 0.0); BLOCK];
+        for (group, rows) in (0..BATCH / tuples).zip(rows.chunks_exact_mut(tuples * width)) {
+            let mut sums = [S::f32s::splat(simd, 0.0); MAX_WIDTH];
             for (column, direction) in columns.iter().zip(directions.chunks_exact(width)) {
                 let direction = S::f32s::from_slice(simd, direction);
-                unrolled!(row in BLOCK => {
-                    sums[row] = direction.mul_add(column[block * BLOCK + row], sums[row]);
+                unrolled!(row in tuples => {
+                    sums[row] = direction.mul_add(column[group * tuples + row], sums[row]);
                 });
             }
-            unrolled!(row in BLOCK => sums[row].store_slice(&mut rows[row * width..][..width]));
+            unrolled!(row in tuples => sums[row].store_slice(&mut rows[row * width..][..width]));
         }
     }
 }
