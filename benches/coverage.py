@@ -38,7 +38,7 @@ def _oracle(places, which):
 
 
 def _graph(places, which):
-    """The first point of each place is joined to those of the others, and to its own at length 0."""
+    """Each place's first point is joined to those of the others, and to its own at length 0."""
     hubs = np.unique(which, return_index=True)[1]
     i, j = np.triu_indices(6, 1)
     edges = np.vstack(
@@ -119,7 +119,7 @@ def count_covered(make, method, trials):
 
 
 def cover_one(name, make, trials=10):
-    """Report one pair under each normalisation, and return how many intervals covered of how many."""
+    """Report one pair under each normalisation. Returns the intervals that covered, and all."""
     methods = {
         "Sliced": partial(Sliced, (2, 3, 4)),
         "Profile": partial(Profile, n_samples=1024 if "Profile" in name else 64),
@@ -141,6 +141,37 @@ def coverage():
     """95% intervals on heavy tails, on both sides of each limit, under each normalisation"""
     covered, total = np.sum([cover_one(name, make) for name, make in limits()], axis=0)
     figure("all", f"{covered} of {total}", "93%", covered >= 0.93 * total)
+
+
+def try_bootstrap(name, graphs, size, trials=50):
+    """Each trial lists the nodes anew, which draws other tuples along the same directions."""
+
+    def build(graph, seed):
+        edges, lengths = graph
+        return Space.from_edges(inputs.shuffled(edges, seed), lengths=lengths, n_nodes=size)
+
+    truth = dmw.distance(*(build(graph, 0) for graph in graphs), Sliced(n_samples=2**18))
+    results, above = [], 0
+    for seed in range(trials):
+        x, y, copy = build(graphs[0], seed), build(graphs[1], seed), build(graphs[0], trials + seed)
+        results.append(dmw.compare(x, y))
+        above += dmw.distance(x, copy) > results[-1].noise_floor
+    low, high = np.transpose([result.confidence_interval() for result in results])
+    covered = np.sum((low <= truth) & (truth <= high))
+    spread = np.std([result.distance for result in results], ddof=1)
+    ratio = np.mean([result.standard_error for result in results]) / spread
+    found = f"covers {covered} of {trials}; copies above the floor {above}; error bar {ratio:.2f}x"
+    figure(name, found, "93%", covered >= 0.93 * trials)
+
+
+@benchmark
+def bootstrap():
+    """error bars from the bootstrap, on graphs of 6,000 nodes, against 128 times the tuples"""
+    for dimension in 2, 3, 8:
+        graphs = [inputs.neighbours(6000, dimension, k) for k in (8, 5)]
+        try_bootstrap(f"neighbours in {dimension}-D", graphs, 6000)
+    graphs = [(inputs.preferential(5500, links), None) for links in (3, 2)]
+    try_bootstrap("a small world and isolated nodes", graphs, 6000)
 
 
 def _gaussian_oracles(rng):
@@ -188,7 +219,7 @@ def try_one(name, make, method, trials):
 
 @benchmark
 def estimates():
-    """intervals, and tests of six copies against six, where a scale is estimated or a point remote"""
+    """intervals, and tests of six copies against six, with estimated scales or remote points"""
     for case in hard_cases():
         try_one(*case)
     points = np.random.default_rng(0).normal(size=(10**6, 3))

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import networkx as nx
@@ -10,7 +11,7 @@ import numpy as np
 
 import dmw
 from benches import inputs
-from benches.harness import benchmark, best, figure, peak_memory, race, timed
+from benches.harness import benchmark, best, figure, peak_memory, race, race_release, timed
 from benches.sliced import clouds
 
 
@@ -81,6 +82,16 @@ def search():
     figure("memory above the sketches", f"{megabytes:.0f} MB", "200 MB", megabytes < 200)
 
 
+def numbered_by_pyarrow(path, separator):
+    """Parse an edge list and number its nodes. Unlike dmw, this builds no adjacency lists."""
+    import pyarrow
+    from pyarrow import csv
+
+    titles = csv.ReadOptions(column_names=["source", "target"])
+    table = csv.read_csv(path, titles, csv.ParseOptions(separator))
+    return pyarrow.chunked_array([*table[0].chunks, *table[1].chunks]).dictionary_encode()
+
+
 @benchmark
 def edge_list():
     """a list of 5M edges, from the file to a Space"""
@@ -92,6 +103,82 @@ def edge_list():
             ours = best(lambda: dmw.read(path, header=False))
             theirs = timed(lambda kind=kind: nx.read_edgelist(path, nodetype=kind))[0]
             race(f"named by {names}", ours, "networkx", theirs, 10)
+            separator = row[row.index("}") + 1]
+            race("", ours, "pyarrow", best(lambda s=separator: numbered_by_pyarrow(path, s)))
+
+
+def sample_files(folder):
+    """One large file of each common format, with the options that read it."""
+    import igraph
+    import scipy.io
+    import trimesh
+
+    rng, mesh = np.random.default_rng(0), trimesh.creation.icosphere(7)
+    edges = inputs.preferential(200_000)
+    adjacency, small = inputs.adjacency(edges), igraph.Graph(inputs.preferential(10_000).tolist())
+    weighted = adjacency.astype(float)
+    weighted.data = rng.random(weighted.nnz)
+    neighbours = "".join(
+        " ".join(map(str, np.add(row, 1))) + "\n" for row in adjacency.tolil().rows
+    )
+
+    def rows(pattern):
+        return lambda path: path.write_text("".join(pattern.format(*e) for e in edges.tolist()))
+
+    writers = {
+        **{f"mesh.{kind}": (mesh.export, {}) for kind in ("off", "obj", "ply", "stl")},
+        "text.ply": (lambda path: mesh.export(path, encoding="ascii"), {}),
+        "ones.mtx": (lambda path: scipy.io.mmwrite(path, adjacency), {}),
+        "reals.mtx": (lambda path: scipy.io.mmwrite(path, weighted), {"weight": True}),
+        "metis.graph": (lambda p: p.write_text(f"200000 {adjacency.nnz // 2}\n{neighbours}"), {}),
+        "snap.txt": (rows("{}\t{}\n"), {}),
+        "names.txt": (rows("user{} user{}\n"), {"header": False}),
+        "quoted.csv": (rows('"user {}","user {}",2.5\n'), {"weight": True}),
+        "points.xyz": (lambda path: np.savetxt(path, rng.random((1_000_000, 3))), {}),
+        "correlations.csv": (
+            lambda path: np.savetxt(path, np.corrcoef(rng.random((1000, 50))), delimiter=","),
+            {"transform": "correlation"},
+        ),
+        "strengths.txt": (
+            lambda path: np.savetxt(path, (half := rng.poisson(0.2, (1000, 1000))) + half.T, "%d"),
+            {"transform": "inverse"},
+        ),
+        "igraph.graphml": (lambda path: small.write_graphml(str(path)), {}),
+        "igraph.gml": (lambda path: small.write_gml(str(path)), {}),
+    }
+    for name, (write, options) in writers.items():
+        write(path := Path(folder, name))
+        yield path, options
+
+
+@benchmark
+def reading():
+    """from a file to a Space, against the release"""
+    with tempfile.TemporaryDirectory() as folder:
+        for path, options in sample_files(folder):
+            race_release(path.name, "", f"dmw.read({str(path)!r}, **{options})", 1)
+
+
+@benchmark
+def parsing():
+    """from a file to arrays, against libraries that do only that"""
+    import scipy.io
+    import trimesh
+
+    from dmw.readers.files import File
+    from dmw.readers.matrix_market import parse_matrix_market
+    from dmw.readers.ply import parse_ply
+
+    parsers = {
+        ".mtx": (parse_matrix_market, "SciPy", scipy.io.mmread),
+        ".ply": (parse_ply, "trimesh", lambda path: trimesh.load(path, process=False)),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        for path, _ in sample_files(folder):
+            if path.suffix in parsers:
+                parse, peer, load = parsers[path.suffix]
+                ours = best(partial(parse, File(path, "utf-8-sig")))
+                race(path.name, ours, peer, best(partial(load, path)), 1)
 
 
 def command(*arguments, module=("-m", "dmw")):

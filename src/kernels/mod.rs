@@ -6,6 +6,7 @@
 
 pub(crate) mod gather;
 pub(crate) mod groups;
+pub(crate) mod histogram;
 pub(crate) mod list;
 pub(crate) mod masked;
 pub(crate) mod matrix;

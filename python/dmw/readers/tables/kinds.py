@@ -1,114 +1,134 @@
-"""What a table of text holds: edges, points, distances or similarities."""
+"""From a table to a space, of the kind that the caller gives or that the evidence shows."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
-import numpy as np
+from numpy.typing import NDArray
 
-from dmw import _core
 from dmw._base import checks
-from dmw._base.errors import Fix, OptionError, fix
-from dmw.readers.files import File, call, plain_name
-from dmw.readers.tables.edges import is_konect, read_edges, titled_ends
-from dmw.readers.tables.matrices import read_distances, read_similarities
-from dmw.readers.tables.points import coordinate_columns, read_points
-from dmw.readers.tables.table import Table, is_number, simplify
+from dmw._base.errors import OptionError, fix
+from dmw.readers.files import File, call
+from dmw.readers.tables import doubts, edges, evidence, matrices, points, titles
+from dmw.readers.tables.advice import TEXT_OPTIONS, vetted
+from dmw.readers.tables.array import ArrayTable
+from dmw.readers.tables.delimited import TextTable
+from dmw.readers.tables.table import Table
+from dmw.readers.text import Dialect, first_rows, is_count
+from dmw.readers.weights import Measure
+from dmw.spaces.metric import Disconnected
 from dmw.spaces.space import Space
 
-EDGE_SUFFIXES = (".edges", ".edgelist", ".el", ".cedge")
-POINT_SUFFIXES = (".xyz", ".pts")
-
 KINDS: dict[str, Callable[..., Space]] = {
-    "edges": read_edges,
-    "points": read_points,
-    "distances": read_distances,
-    "similarities": read_similarities,
+    "edges": edges.read_edges,
+    "points": points.read_points,
+    "distances": matrices.read_distances,
+    "similarities": matrices.read_similarities,
+    "adjacency": matrices.read_adjacency,
 }
 
 
-def read_table(
-    file: File,
-    *,
-    kind: str | None = None,
-    separator: str | None = None,
-    decimal: str | None = None,
-    comments: str | None = None,
-    **options: Any,
-) -> Space:
-    """The other options are those of the kind."""
-    checks.choice("kind", kind, None, *KINDS)
-    if options.get("header") not in (None, True, False):
-        raise ValueError(f"header is {options['header']!r}; it must be None, True or False")
-    text, name = file.text(), plain_name(file.path)
-    if text.startswith("%%MatrixMarket"):
-        raise OptionError("it is a MatrixMarket file", fix(format="mtx"))
-    table = Table(text, separator, decimal, comments, name.endswith(POINT_SUFFIXES))
-    table.refuse_commented_data()
-    if kind := kind or _declared_kind(name, table, options):
-        return call(KINDS[kind], table, options)
+def read_table(file: File, **options: Any) -> Space:
+    """The options are ``kind``, those of that kind, and ``TEXT_OPTIONS``."""
+    return read_text(file.path, file.text(), **options)
 
-    if "columns" not in options:
-        _require_edge_like(table)
+
+def read_text(path: Path, text: str, /, **options: Any) -> Space:
+    # An accent may be saved as part of its letter or after it, and the name is the same.
+    text = unicodedata.normalize("NFC", text)
+    if options.get("kind") is None:
+        _refuse_matrix_market(text)
+    named = tuple(_titles_named(options))
+
+    def open_table(**settings: Any) -> Table:
+        table = TextTable(path, text, named=named, **settings)
+        table.refuse_lost_numbers()
+        return table
+
+    return _read_or_advise(open_table, options)
+
+
+def read_array(path: Path, array: NDArray[Any], options: Mapping[str, Any]) -> Space:
+    """An array is a table with no titles, so ``kind`` must say what it holds."""
+    if given := [name for name in TEXT_OPTIONS if name in options]:
+        raise TypeError(f"it takes no option {given[0]!r}, which is for tables of text")
+    return _read_or_advise(partial(ArrayTable, path, array), options)
+
+
+def _read_or_advise(open_table: Callable[..., Table], options: Mapping[str, Any]) -> Space:
+    tables = cache(open_table)  # Each keeps its matrix, which many of the attempts need.
+
+    def read(changes: Mapping[str, Any], is_quiet: bool = True) -> Space:
+        rest = {**options, **changes}
+        spelling = {name: rest.pop(name) for name in TEXT_OPTIONS if name in rest}
+        return _read_as_kind(tables(is_quiet=is_quiet, **spelling), rest)
+
     try:
-        space = call(read_edges, table, options)
-    except ValueError as error:
-        if not all(map(is_number, table.rows[-1])):
+        return read({}, is_quiet=False)
+    except OptionError as error:
+        raise vetted(error, read) from None
+
+
+def _refuse_matrix_market(text: str) -> None:
+    """Without the line of its shape, the banner is only a comment above a list of edges."""
+    if text.startswith("%%MatrixMarket"):
+        shape = [field for row in first_rows(text, Dialect(), 1) for field in row.fields]
+        is_sparse = len(shape) == 3 and shape[0] == shape[1] and all(map(is_count, shape))
+        if is_sparse or " array " in text[:40]:
+            raise OptionError("it is a MatrixMarket file", fix(format="mtx"))
+
+
+def _read_as_kind(table: Table, options: dict[str, Any]) -> Space:
+    kind = checks.choice("kind", options.pop("kind", None), None, *KINDS)
+    if kind is not None:
+        return call(KINDS[kind], table, options)
+    if not isinstance(table, TextTable):
+        shape = table.height, table.width
+        raise _ambiguity(table, options, f"it holds an array of shape {shape}, with no titles")
+    if titles.are_of_cajal(table.titles):
+        raise ValueError("it holds a space in each row; read it with dmw.read_collection")
+    found = evidence.kinds_shown(table, options)
+    if len(found) > 1:
+        raise _ambiguity(table, options, ", but ".join(found.values()))
+    if found.keys() - {"edges"}:
+        return call(KINDS[next(iter(found))], table, options)
+    if finding := evidence.against_edges(table, options, is_shown=bool(found)):
+        raise _ambiguity(table, options, finding)
+    return call(edges.read_edges if found else _read_plain_list, table, options)
+
+
+def _titles_named(options: Mapping[str, Any]) -> Iterator[str]:
+    for option in "columns", "weight", "labels", "attributes", "measure":
+        value = options.get(option)
+        is_list_of_columns = option in ("columns", "attributes") and isinstance(value, list | tuple)
+        for entry in value if is_list_of_columns and value else [value]:
+            if isinstance(entry, str) and entry not in ("auto", "degree"):
+                yield entry
+
+
+def _read_plain_list(
+    table: TextTable,
+    *,
+    columns: Any = None,
+    measure: Measure = None,
+    disconnected: Disconnected = "apart",
+) -> Space:
+    """Pairs of names or of natural numbers, as in SNAP, are edges if they look like a graph."""
+    try:
+        graph = edges.find_edges(table, columns, "auto", None)
+    except OptionError as error:
+        if table.width == 2:
             raise
-        cause, *fixes = error.args
-        raise OptionError(cause, *fixes, fix("if it holds points", kind="points")) from None
-    if isinstance(space.nodes, np.ndarray):
-        if table.header_rows() or options.get("header"):
-            raise ambiguity(f"it holds whole numbers under the titles {', '.join(table.rows[0])}")
-        rows = text.count("\n")
-        if len(space) >= (1.5 if rows > 10 else 2) * max(rows, 4):
-            raise ambiguity("it holds whole numbers that seldom repeat")
-    return space
+        as_points = fix("if each row is a point", kind="points")
+        raise OptionError(error.cause, *error.fixes, as_points) from None
+    if finding := doubts.unlike_a_graph(table, graph):
+        raise _ambiguity(table, {}, finding)
+    return graph.space(None if graph.weights is None else True, None, measure, disconnected)
 
 
-def ambiguity(finding: str, *more: Fix) -> OptionError:
-    return OptionError(
-        f"{finding}, which could be points, edges, distances or similarities",
-        *(fix(kind=kind) for kind in ("points", "edges", "distances")),
-        fix("for an adjacency matrix", kind="similarities", transform="inverse"),
-        *more,
-    )
-
-
-def _declared_kind(name: str, table: Table, options: Mapping[str, Any]) -> str | None:
-    """The kind, if the options, the titles or the file's name leave no doubt."""
-    headers = [list(map(simplify, row)) for row in table.rows[:3] if not any(map(is_number, row))]
-    if "weight" in options or any(map(titled_ends, headers)):
-        return "edges"
-    axes = [column for titles in headers for column in coordinate_columns(titles)]
-    rows = ([row[column] for column in axes if column < len(row)] for row in table.rows)
-    has_axes = any(fields and all(map(is_number, fields)) for fields in rows)
-    if has_axes or table.is_spatial or options.keys() & {"metric", "labels", "attributes"}:
-        return "points"
-    if name.endswith(EDGE_SUFFIXES) or name.startswith("out.") or is_konect(table):
-        return "edges"
-    if "transform" in options and "columns" not in options and table.width > 3:
-        return "similarities"
-    return None
-
-
-def _require_edge_like(table: Table) -> None:
-    """An untitled table is taken for edges only if it starts with names or natural numbers."""
-    rows = [row for row in table.rows if any(map(is_number, row))]
-    firsts = [_value(field) for row in rows for field in row[:2] if is_number(field)]
-    if any(value < 0 or value % 1 for value in firsts):
-        raise ambiguity("its first columns hold negative numbers or fractions")
-    if rows and table.width > 3:
-        raise ambiguity(
-            f"it has {table.width} columns", fix("to say which two hold the nodes", columns=...)
-        )
-    square = [tuple(row[-len(rows) :]) for row in rows]
-    if 1 < len(rows) <= table.width and square == list(zip(*square, strict=False)):
-        diagonal = {row[index] for index, row in enumerate(square)}
-        if len(diagonal) == 1 and all(is_number(f) and _value(f) in (0, 1) for f in diagonal):
-            raise ambiguity("it holds a symmetric square of numbers")
-
-
-def _value(field: str) -> float:
-    return _core.number(field) or 0.0
+def _ambiguity(table: Table, options: Mapping[str, Any], finding: str) -> OptionError:
+    return OptionError(finding, *evidence.plausible_readings(table, options))
