@@ -25,6 +25,9 @@ def float32_directions(method):
 
 def two_matrices():
     """Two matrices of 1,000 points: in float64, as spaces, and in float32."""
+    # Once glibc has freed a block this large, it keeps NumPy's temporaries instead of mapping them
+    # afresh for each call, which makes NumPy up to twice as fast.
+    np.ones(30 << 20, np.uint8)
     matrices = [squareform(scipy_pdist(points)) for points in clouds(2, 1000)]
     spaces = [dmw.Space.from_distances(matrix) for matrix in matrices]
     return matrices, spaces, [matrix.astype(np.float32) for matrix in matrices]
