@@ -234,6 +234,66 @@ proptest! {
     }
 
     #[test]
+    fn indices_are_the_high_halves_of_products(seed: u64, count in prop_oneof![1..100u32, any::<u32>(), Just(u32::MAX)]) {
+        let uniforms = [0, u64::MAX].into_iter().chain(Key(seed).uniforms(0)).take(BATCH);
+        for level in levels() {
+            let mut indices = [0; BATCH];
+            gather::indices_below(level, uniforms.clone(), count, &mut indices);
+            let exact = uniforms.clone().map(|uniform| (u128::from(uniform) * u128::from(count)) >> 64);
+            prop_assert!(indices.into_iter().map(u128::from).eq(exact));
+        }
+    }
+
+    #[test]
+    fn distances_are_looked_up_and_rounded(seed: u64, len in 1..20u32) {
+        let points: Vec<_> = Key(seed).uniforms(0).take(3 * BATCH).map(|bits| bits as u32 % len).collect();
+        let (sources, targets) = points.as_chunks().0.split_first().unwrap();
+        let cells: Vec<_> = (0..len * len).map(|place| (place / len) * (place % len)).collect();
+        let exact: Vec<_> = points[BATCH..].iter().zip(sources.iter().cycle()).map(|(a, b)| f64::from(a * b)).collect();
+        for level in levels() {
+            let (fan, mut found) = (gather::Fan { sources, targets, scale: 0.1 }, [[0.0; BATCH]; 2]);
+            let largest = gather::look_up(level, &cells, len, f64::from, fan, &mut found);
+            prop_assert_eq!(largest, exact.iter().copied().fold(0.0, f64::max));
+            prop_assert!(found.as_flattened().iter().zip(&exact).all(|(&found, distance)| found == (distance * 0.1) as f32));
+            let mut rounded = [0.0; BATCH];
+            prop_assert!(gather::round(level, &exact.as_chunks().0[0], 0.1, &mut rounded) <= largest);
+            prop_assert_eq!(rounded, found[0]);
+        }
+    }
+
+    #[test]
+    fn a_row_is_summarised(seed: u64, len in 1..100usize, flaw in prop::sample::select(vec![-0.0, -1.0, f64::INFINITY, f64::NAN])) {
+        let mut row: Vec<_> = noise(seed, len).into_iter().map(|x| f64::from(x.max(0.0))).collect();
+        let exact = matrix::RowSummary {
+            is_plain: true,
+            zeros: row.iter().filter(|&&x| x == 0.0).count(),
+            least: row.iter().copied().filter(|&x| x > 0.0).fold(f64::INFINITY, f64::min),
+            greatest: row.iter().copied().fold(0.0, f64::max),
+            squares: row.iter().map(|x| x * x).sum(),
+        };
+        for level in levels() {
+            let mut copy = vec![9.0; len];
+            prop_assert_eq!(matrix::summarize(level, &row, Some(&mut copy)), exact);
+            prop_assert_eq!(&copy, &row);
+        }
+        row[seed as usize % len] = flaw;
+        prop_assert!(levels().into_iter().all(|level| !matrix::summarize(level, &row, None).is_plain));
+    }
+
+    #[test]
+    fn any_one_asymmetry_is_found(len in 1..30usize) {
+        let mut cells: Vec<_> = (0..len * len).map(|place| ((place / len + 1) * (place % len + 1)) as f64).collect();
+        for level in levels() {
+            prop_assert!(matrix::is_mirrored(level, &cells, len, 0..len));
+            for (row, column) in points::pairs(len) {
+                cells[row * len + column] += 1.0;
+                prop_assert!(!matrix::is_mirrored(level, &cells, len, column / 16 * 16..len.min(column / 16 * 16 + 16)));
+                cells[row * len + column] -= 1.0;
+            }
+        }
+    }
+
+    #[test]
     fn only_masked_bytes_are_filled(mask: u64) {
         for level in levels() {
             let mut rows = [[7; 64]; 2];

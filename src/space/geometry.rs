@@ -6,7 +6,9 @@ use super::diameter::{Bounds, Effort};
 use super::{Measure, Table};
 use crate::Result;
 use crate::graph::{Graph, RowVisitor, select_columns};
+use crate::kernels::gather::{Fan, round};
 use crate::kernels::points::Query;
+use crate::kernels::{BATCH, Column, Level};
 use crate::random::Key;
 use crate::runtime::{Context, lock, memory};
 
@@ -129,6 +131,16 @@ pub trait Lookup: Geometry {
     /// Writes the distances that `query` asks for.
     fn answer(&self, query: Query, out: &mut [f64]);
 
+    /// Writes a scaled column for each of the fan's targets. Returns the largest unscaled distance.
+    fn answer_fan(&self, fan: Fan, out: &mut [Column]) -> f64 {
+        let (mut distances, mut largest) = ([0.0; BATCH], 0.0);
+        for (targets, column) in fan.targets.iter().zip(out) {
+            self.answer(Query::Pairs(fan.sources, targets), &mut distances);
+            largest = round(Level::new(), &distances, fan.scale, column).max(largest);
+        }
+        largest
+    }
+
     /// Whether every distance is stored, so that reading them all costs no more than making it did.
     fn is_stored(&self) -> bool {
         false
@@ -164,9 +176,9 @@ pub(super) fn look_up_tuples(
     context: &Context,
 ) -> Result<()> {
     /// The distances in one unit of work, which then takes some tens of microseconds.
-    const BATCH: usize = 8192;
+    const UNIT: usize = 8192;
     let pairs = out.len() / (points.len() / order).max(1);
-    let (work, batch) = (out.len() as f64 * pair_cost(lookup), BATCH.div_ceil(pairs.max(1)));
+    let (work, batch) = (out.len() as f64 * pair_cost(lookup), UNIT.div_ceil(pairs.max(1)));
     let batches = points.chunks(batch * order).zip(out.chunks_mut(batch * pairs.max(1)));
     context.for_each(work, batches, |(points, out), _| {
         lookup.answer(Query::Tuples { points, order }, out);

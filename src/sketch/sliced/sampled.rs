@@ -10,8 +10,7 @@ use crate::kernels::sort::sort;
 use crate::kernels::tile::Shape;
 use crate::kernels::{Level, norms, width};
 use crate::law::PowerSum;
-use crate::runtime::Context;
-use crate::runtime::memory::Scratch;
+use crate::runtime::{Context, Scratch};
 use crate::sample::Sample;
 use crate::space::{OnStream, View, on_both};
 

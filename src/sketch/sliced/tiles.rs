@@ -11,8 +11,7 @@ use crate::kernels::BATCH;
 use crate::kernels::points::pair_count;
 use crate::kernels::project::project;
 use crate::kernels::tile::Shape;
-use crate::runtime::memory::Scratch;
-use crate::runtime::{Context, lock};
+use crate::runtime::{Context, Scratch, lock};
 use crate::sample::{Sample, batches_per_job, check_range};
 
 /// The bytes of values that one pass over streamed samples may fill.
@@ -29,6 +28,13 @@ pub struct Job<'a, T, const SIDES: usize> {
     pub output: T,
 }
 
+impl<T, const SIDES: usize> Job<'_, T, SIDES> {
+    /// The memory that its projected values take.
+    fn bytes(&self) -> usize {
+        SIDES * self.shape.size() * size_of::<f32>()
+    }
+}
+
 /// The rough cost in nanoseconds of projecting and sorting one tile: about 6 to sort a row, and
 /// 0.15 for each multiply-add.
 pub fn work(count: usize, order: usize) -> f64 {
@@ -41,19 +47,20 @@ pub fn run<'a, T: Send, const SIDES: usize>(
     context: &Context,
     reduce: impl Fn(Job<'a, T, SIDES>, [&mut [f32]; SIDES], &Context) -> Result<()> + Sync,
 ) -> Result<()> {
-    let (mut passes, mut parallel_work, mut is_streamed) =
-        (Vec::<Vec<Job<T, SIDES>>>::new(), 0.0, false);
+    let is_streamed = jobs.iter().flat_map(|job| job.samples).any(Sample::is_streamed);
+    let of_job = |job: &Job<T, SIDES>| SIDES as f64 * work(job.samples[0].count(), job.order);
+    // Threads that are no more than the sides lose little by sharing a job, and save its memory.
+    let is_large = |job: &Job<T, SIDES>| context.workers() * job.bytes() > PASS_BUDGET;
+    let is_shared = is_streamed || (context.workers() <= SIDES && jobs.iter().any(is_large));
+    let work = if is_shared { 0.0 } else { jobs.iter().map(of_job).sum() };
+    let mut passes = Vec::<Vec<Job<T, SIDES>>>::new();
     for job in jobs {
-        parallel_work += SIDES as f64 * work(job.samples[0].count(), job.order);
-        is_streamed |= job.samples.iter().any(|sample| sample.is_streamed());
-        let bytes = SIDES * job.shape.size() * size_of::<f32>();
-        let room = if is_streamed { PASS_BUDGET / bytes } else { 1 };
+        let room = if is_streamed { PASS_BUDGET / job.bytes() } else { 1 };
         match passes.last_mut() {
             Some(pass) if pass.len() < room && pass[0].order == job.order => pass.push(job),
             _ => passes.push(vec![job]),
         }
     }
-    let work = if is_streamed { 0.0 } else { parallel_work };
     let scratch = || Ok(Scratch::default());
     context.for_each_with(work, passes.into_iter(), scratch, |scratch, pass, context| {
         run_pass(pass, scratch, context, &reduce)
