@@ -15,6 +15,12 @@ const PAIRS: usize = 4096;
 /// The whole rows behind an estimate, where that many pairs would cost more.
 const ROWS: usize = 256;
 
+/// Where unreachable pairs are rarer than this, their place hardly moves a sketch,
+const RARE_SHARE: f64 = 0.01;
+
+/// and an estimate takes this many times fewer pairs or rows.
+const RARE_SAVING: usize = 8;
+
 /// The work, in nanoseconds, up to which every component is searched from each of its nodes.
 const EXACT_BUDGET: f64 = 1e8;
 
@@ -109,19 +115,20 @@ impl<'a> ConnectedPairs<'a> {
         Ok(sum / self.total())
     }
 
-    /// An unbiased estimate of the mean.
-    pub fn estimate(&self, key: Key, context: &Context) -> Result<Estimate> {
-        let (_, cost) = self.paths.plan(PAIRS, 2, PAIRS, &context.part(0.2))?;
-        if cost <= ROWS as f64 * self.paths.row_cost() {
-            let mut distances = vec![0.0; PAIRS];
-            self.paths.tuples(self.draw(PAIRS, key)?.as_flattened(), 2, &mut distances, context)?;
+    /// An unbiased estimate of the mean, for a graph with this `share` of unreachable pairs.
+    pub fn estimate(&self, share: f64, key: Key, context: &Context) -> Result<Estimate> {
+        let saving = if share < RARE_SHARE { RARE_SAVING } else { 1 };
+        let (pairs, rows) = (PAIRS / saving, ROWS / saving);
+        if !self.paths.prefers_rows(pairs, 2, rows, &context.part(0.2))? {
+            let mut distances = vec![0.0; pairs];
+            self.paths.tuples(self.draw(pairs, key)?.as_flattened(), 2, &mut distances, context)?;
             return Ok(Estimate::of(&distances, self.paths.graph().unit()));
         }
         // One end of a random pair, and then the mean over all its possible partners.
         let sides = key.named("sides").uniforms(0).map(|uniform| index_below(uniform, 2));
         let sources: Vec<_> =
-            self.draw(ROWS, key)?.iter().zip(sides).map(|(pair, side)| pair[side]).collect();
-        let (masses, means) = (self.measure.masses()?, Mutex::new(vec![0.0; ROWS]));
+            self.draw(rows, key)?.iter().zip(sides).map(|(pair, side)| pair[side]).collect();
+        let (masses, means) = (self.measure.masses()?, Mutex::new(vec![0.0; rows]));
         self.paths.rows(&sources, context, &|position, row| {
             let own = sources[position] as usize;
             let reached = |part: std::ops::Range<usize>| {

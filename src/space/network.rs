@@ -105,7 +105,7 @@ impl Network {
                         let masses = parts.measure.uneven().unwrap_or_default();
                         let key = self.paths.graph().fingerprint().hashing(masses);
                         let key = key.named("apart").with(self.stream);
-                        pairs.estimate(key, context)?
+                        pairs.estimate(self.unreachable_share(), key, context)?
                     }
                 };
                 let gap = exact(APART_FACTOR * if mean > 0.0 { mean } else { 1.0 });
