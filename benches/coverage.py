@@ -186,7 +186,7 @@ def _light_point(_):
 
 
 def hard_cases():
-    """A name, how to make the pair, the method, and the trials."""
+    """A name, how to make the pair, the method, and the trials of intervals and of tests."""
     cubic = np.array(nx.random_regular_graph(3, 20_000, seed=0).edges)
     diameter, mean = (partial(Sliced, normalize=unit) for unit in ("diameter", "mean"))
     yield (
@@ -194,27 +194,41 @@ def hard_cases():
         partial(copies_of_graph, cubic, 25_000),
         Sliced,
         40,
+        40,
     )
     yield (
         "the same, with 'far'",
         partial(copies_of_graph, cubic, 25_000, disconnected="far"),
         Sliced,
         20,
+        20,
     )
-    yield "cubic graph over its diameter", partial(copies_of_graph, cubic, 20_000), diameter, 20
-    yield "2,000-point oracle over its mean", _gaussian_oracles, mean, 100
-    yield "the same, with 32,768 tuples", _gaussian_oracles, partial(mean, n_samples=32768), 30
-    yield "a point of mass 1e-6 at 1e6", _light_point, Sliced, 100
+    yield "cubic graph over its diameter", partial(copies_of_graph, cubic, 20_000), diameter, 20, 20
+    yield "2,000-point oracle over its mean", _gaussian_oracles, mean, 100, 3500
+    yield (
+        "the same, with 32,768 tuples",
+        _gaussian_oracles,
+        partial(mean, n_samples=32768),
+        100,
+        500,
+    )
+    yield "a point of mass 1e-6 at 1e6", _light_point, Sliced, 100, 0
 
 
-def try_one(name, make, method, trials):
-    covered, rejected = count_covered(make, method, trials), 0
+def count_rejected(make, method, trials):
+    """In how many trials a test at level 0.05 tells six copies of a space from six of the other."""
+    rejected = 0
     for seed in range(trials):
-        (x, y), small = make(np.random.default_rng(seed))
-        if small is None:
-            rejected += dmw.two_sample_test([x] * 6, [y] * 6, method(), seed=seed).pvalue <= 0.05
-    met = covered >= 0.93 * trials and rejected <= 0.06 * trials
-    figure(name, f"covers {covered} and rejects {rejected} of {trials}", "93%, 6%", met)
+        (x, y), _ = make(np.random.default_rng(seed))
+        test = dmw.two_sample_test([x] * 6, [y] * 6, method(), n_resamples=999, seed=seed)
+        rejected += test.pvalue <= 0.05
+    return rejected
+
+
+def try_one(name, make, method, intervals, tests):
+    covered, rejected = count_covered(make, method, intervals), count_rejected(make, method, tests)
+    met = covered >= 0.93 * intervals and rejected <= 0.06 * tests
+    figure(name, f"covers {covered} of {intervals}; rejects {rejected} of {tests}", "93%, 6%", met)
 
 
 @benchmark
