@@ -67,6 +67,16 @@ def test_version_1_files_open_and_match_new_sketches(name):
         assert dmw.cdist(old, new) < 3 * noise + 1e-4 * dmw.pdist(saved).max()
 
 
+def test_a_version_2_file_opens_and_matches_new_sketches():
+    saved = dmw.load(DATA / "v2-fused.dmw")
+    assert saved.names == ("ring", ("cloud", 2), 3, "apart")
+    assert dmw.cdist([fixed_spaces()["ring"]], saved)[0, 0] < 1e-5
+    features = {"labels": list("CNOC"), "attributes": [0, 1, 2, 3]}
+    assert dmw.cdist([Space.from_edges([(0, 1), (2, 3)], **features)], saved)[0, 3] < 1e-5
+    with pytest.raises(ValueError, match="differently"):
+        dmw.cdist([Space.from_edges([(0, 1), (2, 3)], disconnected="far", **features)], saved)
+
+
 def test_a_pooled_version_1_file_is_within_noise_of_a_new_sketch():
     saved = dmw.load(DATA / "v1-pooled.dmw")
     ((_, grid),) = pooled_spaces().items()
