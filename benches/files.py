@@ -88,7 +88,7 @@ def numbered_by_pyarrow(path, separator):
     from pyarrow import csv
 
     titles = csv.ReadOptions(column_names=["source", "target"])
-    table = csv.read_csv(path, titles, csv.ParseOptions(separator))
+    table = csv.read_csv(path, titles, csv.ParseOptions(delimiter=separator))
     return pyarrow.chunked_array([*table[0].chunks, *table[1].chunks]).dictionary_encode()
 
 

@@ -125,7 +125,8 @@ def indices(name: str, values: Any, count: int, things: str) -> Indices:
     if np.any(is_fraction) or found.min() < 0 or found.max().item() >= count:
         entry = first_entry(name, found, is_fraction | (found < 0) | (found.astype(float) >= count))
         raise ValueError(f"{entry}, but the {count} {things} are numbered from 0 to {count - 1}")
-    return np.require(found, np.uint32, ("C", "A"))
+    same_bits = found.view(np.uint32) if found.dtype == np.int32 else found
+    return np.require(same_bits, np.uint32, ("C", "A"))
 
 
 def first_entry(name: str, values: NDArray[Any], is_bad: Any) -> str:

@@ -175,7 +175,7 @@ def _walk(data: bytes, offset: int, element: _Element, count: int) -> tuple[Inte
 def _even_table(
     data: bytes, offset: int, element: _Element, sizes: list[int], width: int
 ) -> _Table | None:
-    """Views of the data, if every row has the ``sizes`` and so the ``width`` of the first."""
+    """The table, if every row has the ``sizes`` and so the ``width`` of the first."""
     if offset + element.n_rows * width > len(data):
         if any(entry.size_type for entry in element.properties):
             return None
@@ -188,6 +188,8 @@ def _even_table(
             offset += struct.calcsize(size_type)
         step = struct.calcsize(kind)
         values: NDArray[Any] = np.ndarray((element.n_rows, size), kind, data, offset, (width, step))
+        if size > 1:  # Copying each row as one item is several times faster than value by value.
+            values = values.view(f"V{size * step}").copy().view(kind)
         table[name] = _Values(values, np.broadcast_to(size, element.n_rows))
         offset += size * step
     return table
@@ -212,7 +214,7 @@ def _mesh(tables: dict[str, _Table]) -> Mesh:
         raise ValueError(f"it has no {element} with the property {names[0]!r}")
 
     axes = "xyz" if "z" in tables.get("vertex", ()) else "xy"
-    columns = [values("vertex", axis).values.ravel() for axis in axes]
+    columns = [values("vertex", axis).values.reshape(-1) for axis in axes]
     with np.errstate(invalid="ignore"):  # Widening a signalling NaN would warn.
         vertices = np.stack(columns, axis=1, dtype=np.float64)
     parts = []
