@@ -24,6 +24,8 @@ def by_name(argument: str, values: Any, names: Iterable[Hashable] | None, thing:
     A Series is a plain sequence too if the things have no names, or if its index only counts rows
     and does not hold their names.
     """
+    if not hasattr(values, "items"):
+        return values
     index = index_of(values)
     if not isinstance(values, Mapping) and (index is None or names is None):
         return values
