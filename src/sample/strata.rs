@@ -1,11 +1,9 @@
 //! Single points, drawn evenly from all over a space.
 
-use std::sync::Mutex;
-
 use super::{Draws, Sampling};
 use crate::Result;
 use crate::random::Key;
-use crate::runtime::{Context, lock, memory};
+use crate::runtime::{Context, memory};
 use crate::space::{InverseCdf, Measure, View};
 
 const WHAT: &str = "the order of the points";
@@ -46,7 +44,7 @@ impl Strata {
         }
         let key = Key(sampling.seed).named("pivot").with(view.stream());
         let cdf = canonical.map_or_else(|| view.listed_cdf(), Ok)?;
-        let (radii, measure) = (row(view, cdf.pick(key.0), context)?, view.measure());
+        let (radii, measure) = (view.row(cdf.pick(key.0), context)?, view.measure());
         let sequence = match canonical.and_then(InverseCdf::sequence) {
             Some(sequence) => memory::collected(sequence.iter().copied(), WHAT)?,
             None => by_radius(measure, &radii, key)?,
@@ -63,8 +61,7 @@ impl Strata {
         Ok(Self { cdf, sampling, favour })
     }
 
-    /// `count` points, in order of their numbers. Samples of different `index`
-    /// are independent.
+    /// `count` points, in order of their numbers. Samples of different `index` are independent.
     pub fn draw(&self, count: usize, index: u64) -> Result<Drawn> {
         let seed = Key(self.sampling.seed).with(index).0;
         let draws = Draws::along(&self.cdf, Sampling { seed, ..self.sampling }, 1);
@@ -100,12 +97,6 @@ impl Drawn {
         let has_repeats = points.len() < self.points.len();
         Self { points, masses: (has_repeats || self.masses.is_some()).then_some(masses) }
     }
-}
-
-fn row(view: &View, source: u32, context: &Context) -> Result<Vec<f64>> {
-    let found = Mutex::new(memory::reserved(view.geometry().point_count(), WHAT)?);
-    view.geometry().rows(&[source], context, &|_, row| lock(&found).extend(row))?;
-    Ok(std::mem::take(&mut lock(&found)))
 }
 
 /// The points that have mass, from the nearest. Ties are shuffled, so the listing cannot show.

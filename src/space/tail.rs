@@ -3,15 +3,13 @@
 //! A sample of tuples may miss a light point that lies far from the rest, although it moves every
 //! mean. By the triangle inequality, such a point is also far from a typical point, the *pivot*.
 
-use std::sync::Mutex;
-
 use hashbrown::HashMap;
 
 use super::View;
 use crate::Result;
 use crate::law::{self, Atom};
 use crate::random::Key;
-use crate::runtime::{Context, lock};
+use crate::runtime::Context;
 
 /// The points drawn to find where the bulk of a space ends, and how many of them lie beyond it.
 const PROBES: usize = 256;
@@ -59,18 +57,14 @@ impl Tail {
                 remote.map(|value| Atom { value, mass: 1.0 / PARTIAL_ROW as f64 }).collect();
             return Ok(tail);
         }
-        let (probes, total) = (draws.take(PROBES).collect::<Vec<_>>(), measure.total());
-        let found = Mutex::new(None);
-        geometry.rows(&[pivot], context, &|_, row| {
-            let mut tail = Self::beyond(probes.iter().map(|&point| row[point as usize]).collect());
-            for (&value, point) in row.iter().zip(0..) {
-                if value > tail.cutoff && measure.mass(point) > 0.0 {
-                    tail.add(point, Atom { value, mass: measure.mass(point) / total });
-                }
+        let (row, total) = (view.row(pivot, context)?, measure.total());
+        let mut tail = Self::beyond(draws.take(PROBES).map(|point| row[point as usize]).collect());
+        for (&value, point) in row.iter().zip(0..) {
+            if value > tail.cutoff && measure.mass(point) > 0.0 {
+                tail.add(point, Atom { value, mass: measure.mass(point) / total });
             }
-            *lock(&found) = Some(tail);
-        })?;
-        Ok(lock(&found).take().expect("the one row is visited"))
+        }
+        Ok(tail)
     }
 
     /// An empty tail, from the distances of the probes.

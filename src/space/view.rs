@@ -125,6 +125,14 @@ impl<'a> View<'a> {
         cached(&self.space.mean, compute).copied()
     }
 
+    /// The distances from one point to all.
+    pub fn row(&self, source: u32, context: &Context) -> Result<Vec<f64>> {
+        let found =
+            Mutex::new(memory::reserved(self.geometry.point_count(), "a row of distances")?);
+        self.geometry.rows(&[source], context, &|_, row| lock(&found).extend(row))?;
+        Ok(std::mem::take(&mut lock(&found)))
+    }
+
     /// Its remote points.
     pub fn tail(&self, context: &Context) -> Result<&'a Tail> {
         cached(&self.space.tail, || Tail::new(self, context))

@@ -140,13 +140,13 @@ class Inputs:
                 raise ValueError(f"{target} is also an input; write to another file")
 
     def _group(self, paths: Sequence[Path]) -> Group:
-        group, found = Group(), {}
-        for path in library.distinct(paths):
+        group, found, paths = Group(), {}, library.distinct(paths)
+        for path in paths:
             if path not in self._saved:
                 members = files.members(path, self._reading)
                 found[path] = {str(path): path} if members is None else dict(members)
                 group.items |= found[path]
-        for path in library.distinct(paths):
+        for path in paths:
             if path in self._saved:
                 group.saved[str(path)] = library.renamed_like(self._saved[path], group.items)
             group.order += found[path] if path in found else group.saved[str(path)]._keys
